@@ -1,0 +1,1 @@
+"""Text vectors, the models that learn memberships, and distributional spaces."""

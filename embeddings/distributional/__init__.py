@@ -1,0 +1,1 @@
+"""Herbelot's distributional individuals."""

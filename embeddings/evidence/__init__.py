@@ -1,0 +1,1 @@
+"""The default model: evidence per entity and class, combined by a small scorer."""

@@ -1,0 +1,1 @@
+"""Cheung's ontological distributional semantics."""

@@ -1,0 +1,1 @@
+"""Vectors for entities, from files, encoders or text."""

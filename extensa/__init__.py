@@ -1,0 +1,1 @@
+"""Soft type memberships and fuzzy class hierarchies for knowledge graphs."""

@@ -1,0 +1,1 @@
+"""RDF in and out: readers, the integer-indexed graph, memberships, write-back and SPARQL."""

@@ -1,0 +1,137 @@
+"""The sparse entity × class matrix of degrees."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from extensa.kg.arrays import Arrays, Bools, Floats, Ints, Sparse
+
+#: A membership is written out, and counts towards inclusion, from this degree...
+MIN_DEGREE = 0.05
+#: ...or from this support.
+MIN_SUPPORT = 0.5
+
+
+class Status(IntEnum):
+    """Where a membership's degree comes from."""
+
+    ASSERTED = 0
+    PREDICTED = 1
+    ENTAILED = 2
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+@dataclass(frozen=True, eq=False)
+class Memberships:
+    """Degrees of membership, as parallel arrays sorted by entity and then by class.
+
+    :param shape: the numbers of entities and of classes.
+    :param entities: the row of each membership.
+    :param classes: its column.
+    :param degree: the probability that the entity belongs to the class.
+    :param support: how likely the graph is to assert it, judging by everything else.
+    :param score: what ranks memberships. It grows with the degree, and is not clipped.
+    :param status: a :class:`Status` value.
+    """
+
+    shape: tuple[int, int]
+    entities: Ints
+    classes: Ints
+    degree: Floats
+    support: Floats
+    score: Floats
+    status: Ints
+
+    @classmethod
+    def from_pairs(
+        cls,
+        shape: tuple[int, int],
+        entities: Ints,
+        classes: Ints,
+        *,
+        degree: Floats,
+        support: Floats,
+        score: Floats,
+        status: Ints,
+    ) -> Self:
+        """Build from distinct pairs in any order."""
+        order = np.argsort(entities.astype(np.int64) * shape[1] + classes, kind="stable")
+        return cls(
+            shape,
+            entities[order].astype(np.int32),
+            classes[order].astype(np.int32),
+            degree[order].astype(np.float32),
+            support[order].astype(np.float32),
+            score[order].astype(np.float32),
+            status[order].astype(np.int8),
+        )
+
+    @classmethod
+    def from_asserted(cls, types: Sparse) -> Self:
+        """Take the assertions alone, each with degree and support 1."""
+        entities, classes = types.nonzero()
+        ones = np.ones(len(entities), np.float32)
+        status = np.full(len(entities), Status.ASSERTED)
+        return cls.from_pairs(
+            types.shape, entities, classes, degree=ones, support=ones, score=ones, status=status
+        )
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        """Rebuild what :meth:`to_arrays` gave."""
+        rows, columns = arrays["shape"].tolist()
+        return cls((rows, columns), **{name: arrays[name] for name in _COLUMNS})
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """Join parts of one shape that cover ascending ranges of entities."""
+        return cls(
+            parts[0].shape,
+            **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _COLUMNS},
+        )
+
+    def to_arrays(self) -> Arrays:
+        """Give the arrays to store."""
+        return {"shape": np.array(self.shape)} | {name: getattr(self, name) for name in _COLUMNS}
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+    def __getitem__(self, which: Bools | Ints | slice) -> Self:
+        """Select memberships by a mask, a slice or ascending positions."""
+        return type(self)(self.shape, **{name: getattr(self, name)[which] for name in _COLUMNS})
+
+    def of_entity(self, entity: int) -> Self:
+        """Select one entity's memberships."""
+        bounds = np.array([entity, entity + 1], self.entities.dtype)
+        return self[slice(*np.searchsorted(self.entities, bounds))]
+
+    def significant(self) -> Self:
+        """Select the memberships that are written out and reasoned over."""
+        return self[(self.degree >= MIN_DEGREE) | (self.support >= MIN_SUPPORT)]
+
+    def ranks(self) -> Ints:
+        """Rank each membership within its entity from 0, best first and the asserted ones last."""
+        order = np.lexsort((-self.score, self.status == Status.ASSERTED, self.entities))
+        ranks = np.empty(len(self), np.int64)
+        ranks[order] = np.arange(len(self)) - np.searchsorted(self.entities, self.entities)
+        return ranks
+
+    @cached_property
+    def matrix(self) -> Sparse:
+        """The degrees as a sparse matrix."""
+        from scipy.sparse import csr_array
+
+        starts = np.searchsorted(self.entities, np.arange(self.shape[0] + 1))
+        return csr_array((self.degree, self.classes, starts), shape=self.shape)
+
+
+_COLUMNS = [field.name for field in fields(Memberships) if field.name != "shape"]

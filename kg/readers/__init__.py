@@ -1,0 +1,1 @@
+"""Readers for the syntaxes that graphs and ontologies come in."""

@@ -1,0 +1,1 @@
+"""SPARQL over the source and the results."""

@@ -1,0 +1,1 @@
+"""The extensa vocabulary, an example ontology and an example graph."""

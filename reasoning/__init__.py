@@ -1,0 +1,1 @@
+"""Fuzzy sets, hierarchy induction, comparison and OWL export."""
