@@ -1,1 +1,53 @@
-"""Soft type memberships and fuzzy class hierarchies for knowledge graphs."""
+"""Soft type memberships and fuzzy class hierarchies for knowledge graphs.
+
+Every name is imported on first use, so that ``import extensa`` costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from extensa import datasets, embeddings
+    from extensa.kg.errors import InputError, InputWarning
+    from extensa.kg.graph import KnowledgeGraph
+    from extensa.kg.table import Table
+    from extensa.knowledge_base import KnowledgeBase
+    from extensa.pipeline import enrich
+    from extensa.results import load
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "InputError",
+    "InputWarning",
+    "KnowledgeBase",
+    "KnowledgeGraph",
+    "Table",
+    "datasets",
+    "embeddings",
+    "enrich",
+    "load",
+]
+
+_HOMES = {
+    "InputError": "kg.errors",
+    "InputWarning": "kg.errors",
+    "KnowledgeBase": "knowledge_base",
+    "KnowledgeGraph": "kg.graph",
+    "Table": "kg.table",
+    "enrich": "pipeline",
+    "load": "results",
+}
+_PACKAGES = {"datasets", "embeddings", "kg", "reasoning"}
+
+
+def __getattr__(name: str) -> object:
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    if name in _PACKAGES:
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,1 +1,86 @@
-"""The command line."""
+"""The command line. Each command is a plain function in a module of its own."""
+
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated, Any
+
+import typer
+
+from extensa.cli.console import say
+from extensa.kg.errors import InputError, InputWarning, MissingExtraError
+
+#: Each command's module and function, in the order of the help page.
+COMMANDS = {
+    "demo": "demo.demo",
+    "inspect": "inspection.inspect",
+    "enrich": "enrich.enrich",
+    "complete": "complete.complete",
+    "explain": "explain.explain",
+    "audit": "audit.audit",
+    "members": "members.members",
+    "query": "query.query",
+    "serve": "serve.serve",
+    "export": "export.export",
+    "publish": "publish.publish",
+    "evaluate": "evaluate.evaluate",
+    "individuals": "individuals.individuals",
+}
+
+_BAD_INPUT = 2
+
+
+def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    """Build the application with some of the commands, importing only their modules."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_extensa)
+    for name in commands:
+        module, function = COMMANDS[name].split(".")
+        if find_spec(f"{__name__}.{module}"):
+            app.command(name)(getattr(import_module(f"{__name__}.{module}"), function))
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command and exit. Bad input ends in one message and status 2."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    chosen = [name for name in arguments[:1] if name in COMMANDS]
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", InputWarning)
+            warnings.showwarning = _show_warning
+            build_app(chosen or COMMANDS)(arguments, prog_name="extensa")
+    except (InputError, MissingExtraError) as error:
+        say(f"Error: {error}")
+        sys.exit(_BAD_INPUT)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        say(f"Error: {place}{error.strerror or error}")
+        sys.exit(_BAD_INPUT)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    say(f"Warning: {message}")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from extensa import __version__
+
+        typer.echo(f"extensa {__version__}")
+        raise typer.Exit
+
+
+def _extensa(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Find missing and wrong types in a knowledge graph, and check its class hierarchy.
+
+    Start with `extensa demo`, then run `extensa enrich` on your own files.
+    """
