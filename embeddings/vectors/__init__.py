@@ -1,1 +1,1 @@
-"""Vectors for entities, from files, encoders or text."""
+"""Distributional vectors of entities, from a file, an encoder, a corpus or the graph itself."""

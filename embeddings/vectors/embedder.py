@@ -1,0 +1,72 @@
+"""What every source of vectors offers, and the text that it is given."""
+
+from __future__ import annotations
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from extensa.embeddings.model import Vectors
+from extensa.kg.arrays import Arrays, Floats
+from extensa.kg.facts import Facts
+from extensa.kg.names import local_words
+from extensa.kg.shards import Runner
+
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Embedder(ABC):
+    """Puts entities and new text into one space. A row is of unit length, or zero if unknown."""
+
+    @abstractmethod
+    def embed_facts(self, facts: Facts, runner: Runner) -> Vectors:
+        """Embed the entities and classes of a graph, or of a newer version of it."""
+
+    @abstractmethod
+    def embed_texts(self, texts: Sequence[str]) -> Floats:
+        """Embed names or descriptions, in the space of :attr:`Vectors.texts`."""
+
+    @abstractmethod
+    def to_arrays(self) -> Arrays:
+        """Give the arrays to store. ``sources.embedder_from_arrays`` reads them."""
+
+
+def entity_names(facts: Facts) -> list[str]:
+    """Give each entity's label, or else the words in its name."""
+    return [
+        label or local_words(name) for name, label in zip(facts.entities, facts.labels, strict=True)
+    ]
+
+
+def class_names(facts: Facts) -> list[str]:
+    """Give the words in each class's name. Its label belongs to the schema, and is never used."""
+    return [local_words(name) for name in facts.classes]
+
+
+def words_of(text: str) -> list[str]:
+    """Split text into runs of letters and digits.
+
+    >>> words_of("St. Mary's_Church (1850)")
+    ['St', 'Mary', 's', 'Church', '1850']
+    """
+    return _WORD.findall(text)
+
+
+def unit_rows(matrix: Floats) -> Floats:
+    """Scale each row to length one, and leave rows of zeros."""
+    lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
+    return np.divide(matrix, lengths, out=np.zeros(matrix.shape, np.float32), where=lengths > 0)
+
+
+def pack_strings(strings: Sequence[str]) -> NDArray[np.uint8]:
+    """Turn strings into an array that safetensors can store."""
+    return np.frombuffer(json.dumps(list(strings)).encode(), np.uint8)
+
+
+def unpack_strings(array: NDArray[np.uint8]) -> list[str]:
+    """Read what :func:`pack_strings` gave."""
+    return list(json.loads(array.tobytes()))

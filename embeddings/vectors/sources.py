@@ -1,0 +1,116 @@
+"""From the user's choice of source to the vectors of a graph."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+
+from extensa.embeddings.distributional.corpus import Corpus, text_files
+from extensa.embeddings.model import Settings, Vectors
+from extensa.embeddings.vectors.embedder import Embedder
+from extensa.embeddings.vectors.encoder import SentenceEncoder
+from extensa.embeddings.vectors.files import load_vectors
+from extensa.embeddings.vectors.training import train_on_corpus, train_on_graph
+from extensa.embeddings.vectors.words import WordEmbedder
+from extensa.kg.arrays import Arrays
+from extensa.kg.errors import InputError, InputWarning
+from extensa.kg.facts import Facts
+from extensa.kg.shards import Runner
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sources:
+    """Where vectors come from. With none of these, they are trained on the graph itself.
+
+    :param vectors: a word2vec, GloVe or fastText file.
+    :param encoder: the name or folder of a sentence-transformers model.
+    :param corpus: text that mentions the entities. Alone, it also trains the word vectors.
+    :raises InputError: if both a file and an encoder are given.
+    """
+
+    vectors: str | PathLike[str] | None = None
+    encoder: str | None = None
+    corpus: Corpus | None = None
+
+    def __post_init__(self) -> None:
+        if self.vectors and self.encoder:
+            raise InputError("Both word vectors and an encoder were given. Choose one of them.")
+
+    def __bool__(self) -> bool:
+        return bool(self.vectors or self.encoder or self.corpus)
+
+    def needed_by(self, model: str) -> bool:
+        """Tell whether a model gets vectors. Only DS and ONTODS cannot do without."""
+        return model in ("ds", "ontods") or (bool(self) and model != "onto")
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How many entities got a vector, of how many, and from what."""
+
+    covered: int
+    entities: int
+    source: str
+
+    def __str__(self) -> str:
+        return f"{self.covered:,} of {self.entities:,} entities got a vector from {self.source}"
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """A graph's vectors, their coverage, and what embeds new text in the same space."""
+
+    vectors: Vectors
+    embedder: Embedder
+    coverage: Coverage
+
+
+def embed(
+    facts: Facts,
+    sources: Sources,
+    settings: Settings,
+    runner: Runner,
+    *,
+    prefixes: Mapping[str, str] | None = None,
+) -> Embedding:
+    """Give the entities and classes of a graph their vectors.
+
+    :param prefixes: the graph's namespaces by prefix, for a file keyed by prefixed names.
+    :raises InputError: if a source cannot be read.
+    """
+    corpus = text_files(sources.corpus) if sources.corpus else None
+    embedder: Embedder
+    if sources.encoder:
+        embedder = SentenceEncoder(sources.encoder, device=settings.device)
+        source = sources.encoder
+    else:
+        if sources.vectors:
+            runner.report("Reading vectors", 0, 1)
+            table, source = load_vectors(sources.vectors), str(sources.vectors)
+            runner.report("Reading vectors", 1, 1)
+        elif corpus:
+            table, source = train_on_corpus(corpus, settings.seed, runner), "the corpus"
+        else:
+            table, source = train_on_graph(facts, settings.seed, runner), "the graph itself"
+        embedder = WordEmbedder.from_keyed_vectors(table, facts, prefixes or {})
+
+    vectors = embedder.embed_facts(facts, runner)
+    coverage = Coverage(int(vectors.names.any(axis=1).sum()), len(facts.entities), source)
+    if not coverage.covered:
+        warnings.warn(
+            f"{coverage}. Check that it is in the language of the labels, or keyed by entity.",
+            InputWarning,
+            stacklevel=2,
+        )
+    if corpus and settings.model == "default":
+        from extensa.embeddings.distributional.mention_vectors import mention_vectors
+
+        vectors = replace(vectors, mentions=mention_vectors(facts, corpus))
+    return Embedding(vectors, embedder, coverage)
+
+
+def embedder_from_arrays(arrays: Arrays) -> Embedder:
+    """Rebuild what :meth:`Embedder.to_arrays` gave. Nothing is downloaded, then or later."""
+    return (SentenceEncoder if "encoder" in arrays else WordEmbedder).from_arrays(arrays)
