@@ -1,0 +1,218 @@
+"""The completed memberships: the learned ones, and what the declared schema makes of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+
+from extensa.kg.arrays import Arrays, Floats, Ints
+from extensa.kg.memberships import Memberships, Status
+from extensa.kg.shards import Runner, split
+from extensa.kg.table import Lookup, Table
+from extensa.reasoning.comparison import Comparison, Verdict
+from extensa.reasoning.pairs import Closure, join, look_up, pack
+from extensa.reasoning.rules import Kind, Outcome, Rules, match_roles
+
+if TYPE_CHECKING:
+    from extensa.embeddings.model import NewEntity
+    from extensa.kg.graph import KnowledgeGraph
+
+#: The degree that a domain or range gives where the data can't test it...
+TRUST = 0.9
+#: ...which counts for this many entities where it can.
+TRUST_WEIGHT = 2
+#: How many entities are completed at a time.
+SHARD = 8192
+
+_RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+_PREDICATES = (f"{_RDFS}subClassOf", f"{_RDFS}domain", f"{_RDFS}range")
+
+
+class Axiom(NamedTuple):
+    """A declared subclass, domain or range axiom, by names."""
+
+    subject: str
+    predicate: str
+    object: str
+
+
+class Clash(NamedTuple):
+    """A membership that declared disjointness excludes. It is dropped unless it is asserted.
+
+    :param held: the asserted class of the entity that excludes it.
+    :param disjoint: the class, or a superclass of it, that is declared disjoint...
+    :param disjoint_with: ...with this one, which is ``held`` or a superclass of that.
+    """
+
+    entity: str
+    class_: str
+    status: str
+    degree: float
+    held: str
+    disjoint: str
+    disjoint_with: str
+    entity_label: str
+    class_label: str
+    held_label: str
+
+
+@dataclass(frozen=True, eq=False)
+class Completed:
+    """Memberships over all of the graph's classes, with the rules that completed them.
+
+    The other fields are those of :class:`~extensa.reasoning.rules.Outcome`.
+    """
+
+    graph: KnowledgeGraph
+    rules: Rules
+    memberships: Memberships
+    axioms: Ints
+    clash_rows: Ints
+    clash_degrees: Floats
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, graph: KnowledgeGraph) -> Self:
+        """Rebuild what :meth:`to_arrays` gave, for the same graph."""
+        own = (arrays[name] for name in _ARRAYS)
+        return cls(graph, Rules.from_arrays(arrays), Memberships.from_arrays(arrays), *own)
+
+    def to_arrays(self) -> Arrays:
+        """Give the arrays to store."""
+        own = {name: getattr(self, name) for name in _ARRAYS}
+        return self.memberships.to_arrays() | self.rules.to_arrays() | own
+
+    def complete(self, learned: Memberships) -> Completed:
+        """Apply the same rules to other rows, which hold all that is asserted of their entities."""
+        return self._apply(learned, self.rules.uses_by(np.unique(learned.entities)))
+
+    def complete_new(self, learned: Memberships, entities: Sequence[NewEntity]) -> Completed:
+        """Apply the same rules to the rows of entities that are not in the graph."""
+        return self._apply(learned, self.rules.uses_by_new(entities))
+
+    def axiom(self, position: int) -> Axiom | None:
+        """Name the axiom behind one membership, if that is entailed."""
+        if self.axioms[position] < 0:
+            return None
+        kind, subject, class_ = self.rules.axioms[self.axioms[position]].tolist()
+        subjects = self.graph.classes if kind == Kind.SUBCLASS else self.graph.relations
+        return Axiom(subjects[subject], _PREDICATES[kind], self.graph.classes[class_])
+
+    def clashes(self) -> Table[Clash]:
+        """List the clashes with declared disjointness, asserted ones first and then by degree."""
+        order = np.lexsort((-self.clash_degrees, self.clash_rows[:, 2] != Status.ASSERTED))
+        entities, classes, status, held, ours, theirs = self.clash_rows[order].T
+        graph = self.graph
+        return Table(
+            Clash,
+            entity=Lookup(graph.entities, entities),
+            class_=Lookup(graph.classes, classes),
+            status=Lookup([str(status) for status in Status], status),
+            degree=self.clash_degrees[order],
+            held=Lookup(graph.classes, held),
+            disjoint=Lookup(graph.classes, ours),
+            disjoint_with=Lookup(graph.classes, theirs),
+            entity_label=Lookup(graph.entity_labels, entities),
+            class_label=Lookup(graph.class_labels, classes),
+            held_label=Lookup(graph.class_labels, held),
+        )
+
+    def _apply(self, learned: Memberships, uses: Ints) -> Completed:
+        widened = replace(learned, shape=(learned.shape[0], self.memberships.shape[1]))
+        return Completed(self.graph, self.rules, *self.rules.apply(widened, uses))
+
+
+_ARRAYS = ("axioms", "clash_rows", "clash_degrees")
+
+
+def entail(
+    graph: KnowledgeGraph,
+    learned: Memberships,
+    comparison: Comparison,
+    *,
+    runner: Runner | None = None,
+) -> Completed:
+    """Add to the learned memberships what the schema says.
+
+    Degrees pass up each declared subclass axiom that is not unsupported or reversed. A domain or
+    range gives an entity its class as far as the data bears that out. No entity gets a class that
+    is disjoint with an asserted one, directly or through the superclasses of either.
+    """
+    runner = runner or Runner()
+    learned = replace(learned, shape=(learned.shape[0], len(graph.classes)))
+    rules = _declared_rules(graph, comparison)
+    if len(rules.uses):
+        rules = _weighed(rules, learned, runner)
+    return Completed(graph, rules, *_apply_in_shards(rules, learned, runner))
+
+
+def _declared_rules(graph: KnowledgeGraph, comparison: Comparison) -> Rules:
+    schema = graph.schema
+    passing = comparison.edges[np.isin(comparison.verdicts, (Verdict.CONFIRMED, Verdict.UNTESTED))]
+    subclass_of = schema.subclass_of[np.isin(pack(*schema.subclass_of.T), passing.keys)]
+    kinds = (subclass_of, schema.domains, schema.ranges)
+    axioms = np.column_stack([np.repeat(list(Kind), [*map(len, kinds)]), np.concatenate(kinds)])
+    links, attributes = graph.facts.links, graph.facts.attributes.nonzero()
+    subjects = np.r_[links[:, :2], np.column_stack(attributes)]
+    subjects = subjects[np.isin(subjects[:, 1], schema.domains[:, 0])]
+    objects = links[np.isin(links[:, 1], schema.ranges[:, 0])][:, [2, 1]]
+    entities, relations = np.r_[subjects, objects].T
+    roles = np.repeat([Kind.DOMAIN, Kind.RANGE], [len(subjects), len(objects)])
+    return Rules(
+        axioms,
+        Closure.from_edges(*subclass_of.T),
+        disjoint=np.union1d(pack(*schema.disjoint.T), pack(*schema.disjoint.T[::-1])),
+        uses=match_roles(axioms, entities, roles, relations),
+        weights=np.full(len(axioms), TRUST),
+        contexts=np.empty(0, np.int64),
+        context_weights=np.empty(0),
+    )
+
+
+def _weighed(rules: Rules, learned: Memberships, runner: Runner) -> Rules:
+    """Weigh each domain and range by the mean degree in its class of the entities it speaks of.
+
+    Only typed entities count, and only classes with members can be tested. The mean is also taken
+    within each asserted class, so that an axiom which holds of people says nothing of firms.
+    """
+    without_roles = replace(rules, uses=rules.uses[:0])
+    inherited = _apply_in_shards(without_roles, learned.significant(), runner).memberships
+    asserted = learned[learned.status == Status.ASSERTED]
+    entities, axioms = rules.uses.T
+    classes = rules.axioms[axioms, 2]
+    telling = np.isin(entities, asserted.entities) & np.isin(classes, inherited.classes)
+    entities, axioms, classes = entities[telling], axioms[telling], classes[telling]
+    degrees = look_up(
+        pack(inherited.entities, inherited.classes), inherited.degree, pack(entities, classes)
+    )
+    weights = _smoothed_means(axioms, degrees, rules.weights)
+    use, held = join(entities, asserted.entities)
+    contexts, groups = np.unique(pack(axioms[use], asserted.classes[held]), return_inverse=True)
+    context_weights = _smoothed_means(groups, degrees[use], weights[contexts >> 32])
+    return replace(rules, weights=weights, contexts=contexts, context_weights=context_weights)
+
+
+def _smoothed_means(groups: Ints, values: Floats, priors: Floats) -> Floats:
+    totals = np.bincount(groups, values, len(priors)) + TRUST_WEIGHT * priors
+    return totals / (np.bincount(groups, minlength=len(priors)) + TRUST_WEIGHT)
+
+
+def _apply_in_shards(rules: Rules, learned: Memberships, runner: Runner) -> Outcome:
+    shards = split(learned.shape[0], SHARD) or [slice(0, 0)]
+    parts = runner.map("Entailment", _apply_to_shard, (rules, learned), shards)
+    memberships, axioms, clashes, degrees = zip(*parts, strict=True)
+    return Outcome(
+        Memberships.concatenate(memberships),
+        np.concatenate(axioms, dtype=np.int32),
+        np.concatenate(clashes),
+        np.concatenate(degrees),
+    )
+
+
+def _apply_to_shard(shared: tuple[Rules, Memberships], entities: slice) -> Outcome:
+    rules, learned = shared
+    bounds = np.array([entities.start, entities.stop], learned.entities.dtype)
+    rows = learned[slice(*np.searchsorted(learned.entities, bounds))]
+    return rules.apply(rows, rules.uses[slice(*np.searchsorted(rules.uses[:, 0], bounds))])
