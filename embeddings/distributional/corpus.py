@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import lzma
 import re
-import warnings
 import zlib
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
-from extensa.kg.errors import InputError, InputWarning
+from extensa.kg.errors import InputError
 
 #: A file or a folder, or several.
 Corpus: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
@@ -91,10 +90,11 @@ def _decoded_blocks(path: Path) -> Iterator[str]:
     from xopen import xopen
 
     try:
-        with xopen(path, encoding="utf-8-sig", errors="replace", threads=0) as file:
+        with xopen(path, encoding="utf-8-sig", threads=0) as file:
             rest = ""
             while block := file.read(BLOCK):
-                _check_text(block, path)
+                if "\0" in block:
+                    raise UnicodeError
                 # The break goes with the next block, where a footer is known by it.
                 cut = block.rfind("\n") if "\n" in block else block.rfind(" ")
                 if len(block) < BLOCK or cut <= 0:
@@ -103,17 +103,7 @@ def _decoded_blocks(path: Path) -> Iterator[str]:
                 rest = block[cut:]
             if rest:
                 yield rest
+    except UnicodeError as error:
+        raise InputError(f"{path}: not UTF-8 text. Save it as plain text in UTF-8.") from error
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"{path}: cannot be read ({error}). Check or replace the file.") from error
-
-
-def _check_text(block: str, path: Path) -> None:
-    if "\0" in block or block.startswith("%PDF"):
-        raise InputError(f"{path}: this is not UTF-8 text. Save it as plain text in UTF-8.")
-    if "\ufffd" in block:
-        warnings.warn(
-            f"{path}: some characters are not UTF-8, and were read as spaces. "
-            "Save the file as UTF-8 to keep its accents and quotation marks.",
-            InputWarning,
-            stacklevel=2,
-        )

@@ -1,0 +1,133 @@
+"""Find the stretches of a text that are names."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from extensa.embeddings.distributional.tokens import WINDOW, Text, Trait
+from extensa.kg.arrays import Bools, Ints
+
+#: One way to write a name, as tokens: ``("Mr", "Darcy")``.
+Form: TypeAlias = tuple[str, ...]
+
+#: More capitalised words in a row than this are a heading.
+_LONGEST_RUN = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Mentions:
+    """Stretches of a text that do not overlap, in reading order.
+
+    :param starts: the position of each one's first token.
+    :param ends: the position after its last.
+    :param owners: the number of whatever it names.
+    """
+
+    starts: Ints
+    ends: Ints
+    owners: Ints
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, which: Bools | Ints) -> Self:
+        return type(self)(self.starts[which], self.ends[which], self.owners[which])
+
+    def reassigned(self, owners: Ints) -> Self:
+        """Replace each owner ``i`` by ``owners[i]``, and drop the mentions that get -1."""
+        mentions = type(self)(self.starts, self.ends, owners[self.owners])
+        return mentions[mentions.owners >= 0]
+
+
+class Phrases:
+    """Names known in advance, which are found even where capitals do not mark them out."""
+
+    def __init__(self, forms: Iterable[Form]) -> None:
+        self._forms = {form for form in forms if form}
+        self._lengths: dict[Form, set[int]] = defaultdict(set)
+        for form in self._forms:
+            self._lengths[form[:2]].add(len(form))
+        self._first_words = {form[0] for form in self._forms}
+
+    def spans(self, text: Text) -> Ints:
+        """Give the start and end of each match, taking the leftmost and then the longest."""
+        present = np.unique(text.tokens)
+        begins = np.zeros(present[-1] + 1, bool)
+        begins[present] = [word in self._first_words for word in text.spell(present.tolist())]
+        starts = np.flatnonzero(begins[text.tokens])
+        # Openings such as "The" are common, so each distinct pair of tokens is looked up once.
+        keys = text.tokens[starts].astype(np.int64) * len(begins) + text.tokens[starts + 1]
+        pairs, which = np.unique(keys, return_inverse=True)
+        lengths = [self._lengths_after(text.spell(divmod(p, len(begins)))) for p in pairs.tolist()]
+        hopeful = np.array([bool(options) for options in lengths], bool)[which]
+        spans = [(0, 0)]
+        for start, pair in zip(starts[hopeful].tolist(), which[hopeful].tolist(), strict=True):
+            for length in lengths[pair] if start >= spans[-1][1] else ():
+                if text.spell(text.tokens[start : start + length].tolist()) in self._forms:
+                    spans.append((start, start + length))
+                    break
+        return np.array(spans, np.int64)[1:]
+
+    def _lengths_after(self, pair: Form) -> list[int]:
+        return [*sorted(self._lengths.get(pair, ()), reverse=True), *self._lengths.get(pair[:1], ())]
+
+
+def find_mentions(text: Text, known: Phrases | None = None) -> tuple[Mentions, list[Form]]:
+    """Find runs of name words with their titles, and known phrases. Each is owned by its form.
+
+    A known phrase inside a longer name is not a mention: "Darcy" is not found in "Miss Darcy".
+
+    >>> find_mentions(Text.from_string("So Miss de Bourgh saw Toad, not a toad."))[1]
+    [('Miss', 'de', 'Bourgh'), ('Toad',)]
+    """
+    spans = _runs(text)
+    if known is not None:
+        spans = _overlay(spans, known.spans(text))
+    numbers: dict[Form, int] = {}
+    owners = [
+        numbers.setdefault(text.spell(text.tokens[start:end].tolist()), len(numbers))
+        for start, end in spans.tolist()
+    ]
+    return Mentions(spans[:, 0], spans[:, 1], np.array(owners, np.int64)), list(numbers)
+
+
+def positions_in_window(text: Text, mentions: Mentions) -> Ints:
+    """Give, for each mention, the positions of the content words on either side of it."""
+    content = np.flatnonzero(text.has(Trait.CONTENT))
+    steps = np.arange(WINDOW)
+    before = np.searchsorted(content, mentions.starts)[:, None] - 1 - steps
+    after = np.searchsorted(content, mentions.ends)[:, None] + steps
+    return content[np.hstack([before, after])]
+
+
+def _runs(text: Text) -> Ints:
+    capital = text.has(Trait.CAPITAL)
+    honorific = capital & text.of_class("honorific")
+    title = honorific | (capital & text.of_class("title"))
+    named = text.in_name | (title & np.roll(capital, -1))
+    particle = text.of_class("particle") & ~capital
+    for _ in range(2):
+        after_name = np.roll(named, 1) | (np.roll(named, 2) & np.roll(particle, 1))
+        named = named | (particle & after_name & np.roll(named, -1))
+    # An honorific opens a name of its own, as in "he told Jane Mr. Darcy had gone".
+    opens = named & (~np.roll(named, 1) | (honorific & ~np.roll(title, 1)))
+    closes = named & (~np.roll(named, -1) | np.roll(opens, -1))
+    starts, ends = np.flatnonzero(opens), np.flatnonzero(closes) + 1
+    nameless = (ends - starts == 1) & (honorific | ~text.has(Trait.CONTENT))[starts]
+    nameless &= ~text.among(["will", "may"])[starts]
+    return np.column_stack([starts, ends])[~nameless & (ends - starts <= _LONGEST_RUN)]
+
+
+def _overlay(runs: Ints, phrases: Ints) -> Ints:
+    """Add the phrases that are not inside a run, and drop the runs that they overlap."""
+    if len(runs):
+        around = runs[np.searchsorted(runs[:, 0], phrases[:, 0], side="right") - 1]
+        phrases = phrases[(around[:, 0] > phrases[:, 0]) | (around[:, 1] < phrases[:, 1])]
+    ended = np.searchsorted(phrases[:, 1], runs[:, 0], side="right")
+    spans = np.vstack([runs[ended == np.searchsorted(phrases[:, 0], runs[:, 1])], phrases])
+    return spans[np.argsort(spans[:, 0])]
