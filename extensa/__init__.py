@@ -8,16 +8,22 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from extensa import datasets, embeddings
+    from extensa.decisions import Decisions
+    from extensa.individuals import Individuals
     from extensa.kg.errors import InputError, InputWarning
     from extensa.kg.graph import KnowledgeGraph
     from extensa.kg.table import Table
     from extensa.knowledge_base import KnowledgeBase
     from extensa.pipeline import enrich
+    from extensa.reasoning.fuzzy import FuzzySet
     from extensa.results import load
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Decisions",
+    "FuzzySet",
+    "Individuals",
     "InputError",
     "InputWarning",
     "KnowledgeBase",
@@ -30,6 +36,9 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Decisions": "decisions",
+    "FuzzySet": "reasoning.fuzzy",
+    "Individuals": "individuals",
     "InputError": "kg.errors",
     "InputWarning": "kg.errors",
     "KnowledgeBase": "knowledge_base",

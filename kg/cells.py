@@ -15,8 +15,11 @@ def tsv_cell(text: str) -> str:
     >>> print(tsv_cell('12" single'), tsv_cell("-40"), tsv_cell("a\tb"), tsv_cell("=1+1"))
     12" single -40 a\tb '=1+1
     """
-    if not text.isprintable():
-        text = text.translate(_BREAKS)
+    return formula_safe(text if text.isprintable() else text.translate(_BREAKS))
+
+
+def formula_safe(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return "'" + text if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from extensa.kg.cells import terminal_cell
+from extensa.progress import progress_bars
 
 if TYPE_CHECKING:
-    from extensa.kg.shards import Progress
     from extensa.kg.table import Table
+
+__all__ = ["print_table", "progress_bars", "say"]
 
 
 def say(message: str) -> None:
@@ -23,42 +23,3 @@ def print_table(table: Table[Any], format: str = "table") -> None:
     """Print rows on stdout."""
     table.write(sys.stdout, format)
     sys.stdout.flush()
-
-
-@contextmanager
-def progress_bars() -> Iterator[Progress]:
-    """Show each stage's progress: a bar on a terminal, and one line per stage in a log."""
-    if not sys.stderr.isatty():
-        seen: set[str] = set()
-
-        def log(stage: str, done: int, total: int) -> None:
-            if stage not in seen:
-                seen.add(stage)
-                say(f"{stage}...")
-
-        yield log
-        return
-
-    from rich import progress
-    from rich.console import Console
-
-    bars = progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeElapsedColumn(),
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-    )
-    tasks: dict[str, progress.TaskID] = {}
-
-    def draw(stage: str, done: int, total: int) -> None:
-        if stage not in tasks:
-            tasks[stage] = bars.add_task(stage, total=None)
-        # A stage of one step has no progress to show, so its bar pulses until it is done.
-        if done or total > 1:
-            bars.update(tasks[stage], completed=done, total=total)
-
-    with bars:
-        yield draw

@@ -15,7 +15,7 @@ class Format(StrEnum):
     JSON = "json"
 
 
-_LEARNING = "Learning"
+LEARNING = "Learning"
 
 ResultFolder = Annotated[
     Path, Argument(metavar="DIR", help="A folder that `extensa enrich` wrote.", show_default=False)
@@ -33,12 +33,12 @@ Seed = Annotated[
         min=0,
         max=2**32 - 1,
         help="The seed of every random draw.",
-        rich_help_panel=_LEARNING,
+        rich_help_panel=LEARNING,
     ),
 ]
 Device = Annotated[
     str,
-    Option("--device", metavar="cpu|cuda", help="Where torch runs.", rich_help_panel=_LEARNING),
+    Option("--device", metavar="cpu|cuda", help="Where torch runs.", rich_help_panel=LEARNING),
 ]
 VectorsFile = Annotated[
     Path | None,
@@ -46,7 +46,7 @@ VectorsFile = Annotated[
         "--vectors",
         metavar="FILE",
         help="Word or entity vectors: word2vec, GloVe or fastText.",
-        rich_help_panel=_LEARNING,
+        rich_help_panel=LEARNING,
     ),
 ]
 Encoder = Annotated[
@@ -55,7 +55,7 @@ Encoder = Annotated[
         "--encoder",
         metavar="NAME",
         help="A sentence-transformers model, by name or folder, to embed labels and descriptions.",
-        rich_help_panel=_LEARNING,
+        rich_help_panel=LEARNING,
     ),
 ]
 Corpus = Annotated[
@@ -64,7 +64,7 @@ Corpus = Annotated[
         "--corpus",
         metavar="PATH",
         help="A text file, or a folder of them, that mentions the entities.",
-        rich_help_panel=_LEARNING,
+        rich_help_panel=LEARNING,
     ),
 ]
 Trials = Annotated[
@@ -74,6 +74,6 @@ Trials = Annotated[
         metavar="N",
         min=0,
         help="Trials of Bayesian tuning for the models ds, onto and ontods.",
-        rich_help_panel=_LEARNING,
+        rich_help_panel=LEARNING,
     ),
 ]

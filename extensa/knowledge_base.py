@@ -1,0 +1,246 @@
+"""A graph together with all that was learned from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from extensa import completion
+from extensa.completion import Link, Membership
+from extensa.kg.arrays import Floats, Ints
+from extensa.kg.memberships import Memberships
+from extensa.kg.table import Table
+from extensa.reasoning.logic import Logic
+from extensa.reasoning.pairs import look_up, pack
+
+if TYPE_CHECKING:
+    import pyoxigraph
+    import rdflib
+    from gensim.models import KeyedVectors
+
+    from extensa.completeness import ClassCompleteness
+    from extensa.decisions import Decisions, Review
+    from extensa.embeddings.learning import Learning
+    from extensa.embeddings.vectors.embedder import Embedder
+    from extensa.explanation import Evidence, Suspect
+    from extensa.kg.graph import KnowledgeGraph
+    from extensa.manifest import Manifest
+    from extensa.querying import Answer, Sparql
+    from extensa.reasoning.comparison import Comparison
+    from extensa.reasoning.entailment import Completed
+    from extensa.reasoning.fuzzy import FuzzySet
+    from extensa.reasoning.hierarchy import Hierarchy
+
+
+@dataclass(eq=False, repr=False)
+class KnowledgeBase:
+    """What :func:`extensa.enrich` returns and :func:`extensa.load` opens.
+
+    Wherever an entity, class or relation is asked for, give its IRI, prefixed name or label. An
+    ambiguous or unknown one raises :class:`~extensa.InputError` with the candidates.
+
+    :param graph: the source, with a curator's decisions applied.
+    :param learning: the model, and the memberships that it learned from the facts alone.
+    :param hierarchy: the induced hierarchy.
+    :param comparison: the verdicts on declared and induced subclass axioms.
+    :param completed: the learned memberships together with what the ontology entails.
+    :param decisions: what a curator has accepted and rejected.
+    :param embedder: what turns new text into the model's vectors, if it has any.
+    :param manifest: the inputs, settings, counts and held-out quality of the run.
+    :param folder: where it was last saved or opened.
+    """
+
+    graph: KnowledgeGraph
+    learning: Learning
+    hierarchy: Hierarchy
+    comparison: Comparison
+    completed: Completed
+    decisions: Decisions
+    embedder: Embedder | None
+    manifest: Manifest
+    folder: Path | None = None
+
+    def __repr__(self) -> str:
+        shown = ("entities", "classes", "asserted", "predicted", "entailed")
+        counts = ", ".join(f"{self.manifest.counts[name]:,} {name}" for name in shown)
+        return f"<KnowledgeBase: {counts}>"
+
+    @property
+    def memberships(self) -> Memberships:
+        """The completed memberships, by the indices of ``graph.entities`` and ``graph.classes``."""
+        return self.completed.memberships
+
+    @cached_property
+    def review(self) -> Review:
+        """The decisions, by index."""
+        return self.decisions.resolve(self.graph)
+
+    def summary(self) -> str:
+        """Tell in plain words what was found, and how far to trust it."""
+        from extensa.summary import summarise
+
+        return summarise(self)
+
+    def complete(
+        self, entities: str | Iterable[str] | None = None, *, top: int = 10
+    ) -> Table[Membership]:
+        """List the best classes that the graph does not assert, best first within each entity.
+
+        :param entities: one, several, or ``None`` for all.
+        """
+        if entities is None:
+            return completion.complete(self, np.arange(len(self.graph.entities)), top)
+        indices = dict.fromkeys(map(self.graph.find_entity, _several(entities)))
+        return completion.complete(self, np.array(list(indices), np.int64), top)
+
+    def complete_new(
+        self,
+        *,
+        types: str | Iterable[str] = (),
+        relations: Iterable[Link] | Mapping[str, str | Iterable[str]] = (),
+        text: str = "",
+        top: int = 10,
+    ) -> Table[Membership]:
+        """List the best further classes of an entity that is not in the graph.
+
+        :param types: the classes that it is known to have.
+        :param relations: pairs of a relation and an entity of the graph, or a mapping from
+            relations to entities. ``^relation`` leads from that entity to the new one.
+        :param text: its name, its description or both.
+        """
+        if isinstance(relations, Mapping):
+            relations = [(name, one) for name, many in relations.items() for one in _several(many)]
+        return completion.complete_new(self, _several(types), relations, text, top)
+
+    def membership(self, entity: str, class_: str) -> Membership:
+        """Give one entity's degree in one class, however small."""
+        return completion.membership(
+            self, self.graph.find_entity(entity), self.graph.find_class(class_)
+        )
+
+    def degrees(self, entities: Ints, classes: Ints) -> Floats:
+        """Give the degree of each pair of an entity's and a class's index, however small."""
+        rows = completion.scored(self, entities, classes).memberships
+        return look_up(pack(rows.entities, rows.classes), rows.degree, pack(entities, classes))
+
+    def explain(self, entity: str, class_: str, *, top: int = 5) -> Table[Evidence]:
+        """List the evidence that moved a degree most, as sentences with counts to check."""
+        from extensa.explanation import explain
+
+        return explain(self, self.graph.find_entity(entity), self.graph.find_class(class_), top)
+
+    def audit(self, *, top: int = 20) -> Table[Suspect]:
+        """List the asserted memberships that are most likely wrong, each with its reason."""
+        from extensa.explanation import audit
+
+        return audit(self, top)
+
+    def class_completeness(self) -> Table[ClassCompleteness]:
+        """Estimate how many members each class lacks, and list those that lack most first."""
+        from extensa.completeness import class_completeness
+
+        return class_completeness(self.graph, self.learning)
+
+    def extension(self, expression: str, *, logic: str = "minimum") -> FuzzySet:
+        """Give the fuzzy set of a class, or of an expression such as ``A and not r some B``.
+
+        :param logic: ``minimum``, ``product`` or ``lukasiewicz``.
+        """
+        return self._evaluate(self._significant, expression, logic)
+
+    def members(
+        self, expression: str, *, top: int | None = None, logic: str = "minimum"
+    ) -> Table[Any]:
+        """List the entities of an :meth:`extension` with their degrees, best first."""
+        extension = self.extension(expression, logic=logic)
+        if top is not None:
+            completion.check_top(top)
+        return extension.top(len(extension) if top is None else top)
+
+    def inclusion(self, inner: str, outer: str, *, logic: str = "minimum") -> float:
+        """Measure how far one class or expression lies in another: Σ min(μA, μB) / Σ μA.
+
+        It reads the learned memberships, so that no axiom confirms itself.
+        """
+        first, second = (self._evaluate(self._learned, text, logic) for text in (inner, outer))
+        return first.inclusion(second)
+
+    def query(self, sparql: str) -> Answer:
+        """Run SPARQL over the source and the results, with ``xt:`` and the source's prefixes.
+
+        ``SELECT`` gives a table, ``ASK`` a truth value, and the other forms an rdflib graph.
+        """
+        return self._sparql.query(sparql)
+
+    def entity_vectors(self) -> KeyedVectors:
+        """Give the model's representation of each entity, keyed by name, for gensim."""
+        from gensim.models import KeyedVectors
+
+        matrix = completion.require_model(self).entity_vectors()
+        vectors = KeyedVectors(matrix.shape[1])
+        vectors.add_vectors(list(self.graph.entities), matrix)
+        return vectors
+
+    def result_turtle(self) -> Iterator[str]:
+        """Give the text of ``memberships.ttl``, piece by piece."""
+        from extensa.write_back import result_turtle
+
+        return result_turtle(self)
+
+    def result_quads(self) -> Iterator[pyoxigraph.Quad]:
+        """Give the weighted assertions and their provenance, in their named graph."""
+        from extensa.write_back import result_quads
+
+        return result_quads(self)
+
+    def quads(self) -> Iterator[pyoxigraph.Quad]:
+        """Give the source exactly as it came, and then :meth:`result_quads`."""
+        return chain(self.graph.quads(), self.result_quads())
+
+    def to_rdflib(self) -> rdflib.Dataset:
+        """Copy the source and the results into a dataset whose default graph is their union."""
+        from extensa.write_back import to_rdflib
+
+        return to_rdflib(self)
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write a result folder, which appears whole or not at all.
+
+        An earlier result is replaced, and files of your own in it are kept.
+
+        :raises InputError: if the folder holds anything but a result, or cannot be written.
+        """
+        from extensa.results import save
+
+        self.manifest = save(self, Path(folder))
+        self.folder = Path(folder).absolute()
+
+    @cached_property
+    def _sparql(self) -> Sparql:
+        from extensa.querying import Sparql
+
+        return Sparql(self)
+
+    @cached_property
+    def _significant(self) -> Memberships:
+        return self.memberships.significant()
+
+    @cached_property
+    def _learned(self) -> Memberships:
+        return self.learning.memberships.significant()
+
+    def _evaluate(self, memberships: Memberships, expression: str, logic: str) -> FuzzySet:
+        from extensa.reasoning.extensions import Extensions
+
+        return Extensions(self.graph, memberships, Logic(logic)).evaluate(expression)
+
+
+def _several(names: str | Iterable[str]) -> Iterable[str]:
+    return [names] if isinstance(names, str) else names

@@ -1,0 +1,183 @@
+"""The result folder: writing it whole, and reopening each part when it is first needed."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+from extensa import completion
+from extensa.decisions import Decisions
+from extensa.destination import STORE, check_destination, keep_own_files
+from extensa.embeddings.learning import Learning
+from extensa.folders import current, flush, replacing
+from extensa.kg.errors import InputError, InputWarning
+from extensa.kg.graph import GRAPH_FILE, KnowledgeGraph
+from extensa.kg.parts import StoredParts, save_parts
+from extensa.knowledge_base import KnowledgeBase
+from extensa.manifest import MANIFEST, Checksum, Manifest
+from extensa.reasoning.comparison import Comparison, Finding
+from extensa.reasoning.entailment import Completed
+from extensa.reasoning.hierarchy import Hierarchy
+
+if TYPE_CHECKING:
+    from extensa.embeddings.vectors.embedder import Embedder
+    from extensa.kg.table import Table
+
+_LEARNING = "learning"
+_DECISIONS = "decisions.json"
+_AGAIN = "Restore the folder from a copy, or run enrich again."
+
+
+def load(folder: str | PathLike[str]) -> KnowledgeBase:
+    """Open a result folder. It needs none of the inputs, and may have been moved.
+
+    :raises InputError: naming the file, if the result is damaged or comes from a newer extensa.
+    """
+    return _Stored(current(Path(folder)))
+
+
+def save(kb: KnowledgeBase, folder: Path) -> Manifest:
+    """Write a result folder in one step, and give its manifest.
+
+    :raises InputError: if the folder holds anything but a result, or cannot be written.
+    """
+    check_destination(folder)
+    try:
+        with replacing(folder.resolve()) as staging:
+            _write_store(kb, staging / STORE)
+            _write_outputs(kb, staging)
+            paths = sorted(path for path in staging.rglob("*") if path.is_file())
+            files = {path.relative_to(staging).as_posix(): Checksum.of(path) for path in paths}
+            manifest = replace(kb.manifest, files=files)
+            _write_text(staging / MANIFEST, [manifest.to_json()])
+            for path in [*paths, staging / MANIFEST]:
+                flush(path)
+            # Writing took a while, and another run may have gone first, so look again.
+            if earlier := check_destination(folder):
+                inputs = {each.sha256 for each in manifest.inputs}
+                keep_own_files(folder, earlier, staging, inputs)
+    except OSError as error:
+        raise InputError(
+            f"{folder} could not be written: {error.strerror or error}. Whatever was there is "
+            "intact. Make room, or name another folder."
+        ) from error
+    return manifest
+
+
+def _write_store(kb: KnowledgeBase, store: Path) -> None:
+    kb.graph.save(store)
+    (store / _LEARNING).mkdir()
+    if hasattr(kb.learning, "save"):
+        kb.learning.save(store / _LEARNING)
+    else:
+        save_parts(kb.learning.memberships.to_arrays(), store / _LEARNING / "m.safetensors")
+    parts = {"completed": kb.completed, "hierarchy": kb.hierarchy, "comparison": kb.comparison}
+    for name, part in (parts | {"embedder": kb.embedder}).items():
+        if part is not None:
+            save_parts(part.to_arrays(), store / f"{name}.safetensors")
+    if kb.decisions:
+        kb.decisions.save(store / _DECISIONS)
+
+
+def _write_outputs(kb: KnowledgeBase, folder: Path) -> None:
+    from extensa.write_back import edge_table
+
+    written = completion.significant(kb.completed.memberships)
+    tables: dict[str, Table[Any]] = {
+        "memberships": completion.tabulate(kb.completed, written),
+        "hierarchy": edge_table(kb.graph, list(kb.hierarchy), _HIERARCHY_COLUMNS),
+        "comparison": edge_table(kb.graph, list(kb.comparison), Finding._fields),
+        "completeness": kb.class_completeness(),
+    }
+    for name, table in tables.items():
+        with _open(folder / f"{name}.tsv") as stream:
+            table.write(stream, "tsv")
+    _write_text(folder / "memberships.ttl", kb.result_turtle())
+    try:
+        kb.hierarchy.save_owl(folder / "hierarchy.owl")
+        from extensa.report import render_report
+
+        _write_text(folder / "report.html", [render_report(kb)])
+    except ImportError:
+        pass
+
+
+_HIERARCHY_COLUMNS = ("subclass", "superclass", "degree", "evidence", "converse", "proposed")
+
+
+def _open(path: Path) -> TextIO:
+    return path.open("w", encoding="utf-8", newline="\n")
+
+
+def _write_text(path: Path, pieces: Iterable[str]) -> None:
+    with _open(path) as stream:
+        stream.writelines(pieces)
+
+
+class _Stored(KnowledgeBase):
+    """A knowledge base that reads each part from its folder on first use, and checks it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.manifest = Manifest.from_folder(folder)
+        self.folder = self._root = folder.absolute()
+        for name, checksum in self.manifest.files.items():
+            path = folder / name
+            if path.is_file() and path.stat().st_size == checksum.size:
+                continue
+            fault = f"{path} is {'damaged or edited' if path.exists() else 'missing'}."
+            if name.startswith(f"{STORE}/"):
+                raise InputError(f"{fault} {_AGAIN}")
+            message = f"{fault} Answers come from {STORE}/, so they are not affected."
+            warnings.warn(message, InputWarning, stacklevel=3)
+        self.graph = KnowledgeGraph.load(self._checked(GRAPH_FILE).parent)
+        self.completed = Completed.from_arrays(self._arrays("completed"), self.graph)
+        self.decisions = Decisions()
+        if f"{STORE}/{_DECISIONS}" in self.manifest.files:
+            self.decisions = Decisions.from_file(self._checked(_DECISIONS))
+
+    @cached_property
+    def learning(self) -> Learning:  # type: ignore[override]
+        if not hasattr(Learning, "load"):
+            from extensa.kg.memberships import Memberships
+
+            path = self._checked(_LEARNING) / "m.safetensors"
+            return Learning(Memberships.from_arrays(dict(StoredParts(path))))
+        return Learning.load(self._checked(_LEARNING), lambda: self.graph.facts)
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:  # type: ignore[override]
+        return Hierarchy.from_arrays(self._arrays("hierarchy"), self.graph)
+
+    @cached_property
+    def comparison(self) -> Comparison:  # type: ignore[override]
+        return Comparison.from_arrays(self._arrays("comparison"), self.graph)
+
+    @cached_property
+    def embedder(self) -> Embedder | None:  # type: ignore[override]
+        if f"{STORE}/embedder.safetensors" not in self.manifest.files:
+            return None
+        from extensa.embeddings.vectors.sources import embedder_from_arrays
+
+        return embedder_from_arrays(self._arrays("embedder"))
+
+    def _arrays(self, part: str) -> dict[str, Any]:
+        return dict(StoredParts(self._checked(f"{part}.safetensors")))
+
+    def _checked(self, part: str) -> Path:
+        """Give the path of a file or folder of the store, once its content is known to be right."""
+        names = [name for name in self.manifest.files if f"{name}/".startswith(f"{STORE}/{part}/")]
+        if not names:
+            raise InputError(f"{self._root / MANIFEST} is damaged: it lacks {part}. {_AGAIN}")
+        for name in names:
+            path = self._root / name
+            if path.is_file() and Checksum.of(path) == self.manifest.files[name]:
+                continue
+            if Manifest.from_folder(self._root) != self.manifest:
+                raise InputError(f"{self._root} was replaced by another run. Open it again.")
+            raise InputError(f"{path} is damaged. {_AGAIN}")
+        return self._root / STORE / part
