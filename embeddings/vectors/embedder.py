@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from extensa.embeddings.model import Vectors
 from extensa.kg.arrays import Arrays, Floats
 from extensa.kg.facts import Facts
-from extensa.kg.names import local_words
+from extensa.kg.names import local_words, readable
 from extensa.kg.shards import Runner
 
 _WORD = re.compile(r"[^\W_]+")
+_CAMEL_HUMP = re.compile(r"[a-z][A-Z]")
 
 
 class Embedder(ABC):
@@ -37,9 +38,15 @@ class Embedder(ABC):
 
 def entity_names(facts: Facts) -> list[str]:
     """Give each entity's label, or else the words in its name."""
-    return [
-        label or local_words(name) for name, label in zip(facts.entities, facts.labels, strict=True)
-    ]
+    pairs = zip(facts.entities, facts.labels, strict=True)
+    return [label or _name_in_words(entity) for entity, label in pairs]
+
+
+def _name_in_words(entity: str) -> str:
+    """Keep the letter case, which word vectors heed, unless it is all that parts the words."""
+    name = readable(entity)
+    run_together = name != entity and " " not in name and _CAMEL_HUMP.search(name)
+    return local_words(entity) if run_together else name.replace("_", " ")
 
 
 def class_names(facts: Facts) -> list[str]:
