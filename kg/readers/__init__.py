@@ -1,1 +1,1 @@
-"""Readers for the syntaxes that graphs and ontologies come in."""
+"""From files, endpoints and rdflib graphs to statements, and from those to facts and axioms."""

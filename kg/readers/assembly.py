@@ -1,0 +1,74 @@
+"""From collected statements to the parts of a graph."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from extensa.kg.arrays import Ints
+from extensa.kg.names import SKOS, shorten
+from extensa.kg.readers.collector import Collector
+from extensa.kg.readers.meaning import Meaning
+from extensa.kg.readers.reports import counted, report
+from extensa.kg.readers.results import without_results
+from extensa.kg.readers.roles import Role
+
+
+def assemble(collector: Collector) -> dict[str, Any]:
+    """Interpret the statements, and warn of what the user may have meant to be read."""
+    options, prefixes = collector.options, collector.all_prefixes()
+    source = ", ".join(name for name, _ in collector.sources) or "The graph"
+    statements = without_results(collector.finish(), source)
+    meaning = Meaning.of(statements, options, prefixes)
+    _report_broader(meaning, source)
+    _report_unread_types(meaning, source, prefixes)
+    return meaning.index(options.language) | {
+        "terms": statements.terms,
+        "quads": statements.quads,
+        "written": statements.written,
+        "base": statements.base,
+        "prefixes": prefixes,
+        "sources": collector.sources,
+        "options": asdict(options),
+    }
+
+
+def _report_broader(meaning: Meaning, source: str) -> None:
+    statements = meaning.roles.statements
+    properties = statements.find([SKOS + "broader", SKOS + "narrower"])
+    if Role.RELATION not in meaning.roles.of_term[properties]:
+        return
+    pairs = statements.pairs(SKOS + "broader", SKOS + "narrower")
+    if meaning.has_members[pairs].any():
+        report(
+            source,
+            f"{counted(len(pairs), 'skos:broader or skos:narrower link')} not read as subclass "
+            "axioms, since they may also mean part-of",
+            remedy="If they mean subclass here, use --subclass-property skos:broader",
+        )
+
+
+def _report_unread_types(meaning: Meaning, source: str, prefixes: dict[str, str]) -> None:
+    statements = meaning.roles.statements
+    typings = meaning.roles.pairs(Role.TYPE)
+
+    def shown(terms: Ints) -> list[str]:
+        texts = (statements.terms[term] for term in np.unique(terms)[:3])
+        return [shorten(text[1:-1], prefixes) if text[0] == "<" else text for text in texts]
+
+    is_domain = statements.is_iri & ~meaning.is_modelling & ~meaning.left_out
+    unnamed = ~statements.is_iri[typings[:, 0]] & is_domain[typings[:, 1]]
+    if unnamed.any():
+        report(
+            source,
+            f"left out {counted(int(unnamed.sum()), 'type')} of blank nodes",
+            shown(typings[unnamed, 1]),
+            "To have them enriched, give those nodes IRIs",
+        )
+    if (textual := statements.is_literal[typings[:, 1]]).any():
+        report(
+            source,
+            f"left out {counted(int(textual.sum()), 'type')} whose class is a literal",
+            shown(typings[textual, 1]),
+            "Name each class by an IRI",
+        )

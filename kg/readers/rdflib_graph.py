@@ -1,0 +1,70 @@
+"""Reading a graph that rdflib holds."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import pyoxigraph
+import rdflib
+from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
+from rdflib.term import Node
+
+from extensa.kg.errors import InputError
+from extensa.kg.readers.collector import Collector
+from extensa.kg.readers.options import ReadOptions
+from extensa.kg.readers.repair import loose_blank, loose_iri, loose_literal
+
+_SOURCE = "The rdflib graph"
+
+
+def read_rdflib(graph: rdflib.Graph, options: ReadOptions) -> Collector:
+    """Collect the triples of a ``Graph``, or the quads of a ``Dataset``.
+
+    :raises InputError: if it is neither, or holds what RDF does not allow.
+    """
+    if not isinstance(graph, rdflib.Graph):
+        raise InputError(
+            f"Expected an rdflib Graph or Dataset, not {type(graph).__name__}. "
+            "To read files, use KnowledgeGraph.from_files."
+        )
+    # Sorted, because rdflib's order changes from run to run.
+    text = "".join(sorted(_lines(graph)))
+    collector = Collector(options)
+    try:
+        quads = pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_QUADS, lenient=True)
+        collector.add_quads(quads, _SOURCE)
+    except SyntaxError as error:
+        line = text.split("\n")[(error.lineno or 1) - 1]
+        raise InputError(f"{_SOURCE} holds a statement that is not RDF. Remove {line}") from error
+    # rdflib binds some thirty prefixes of its own accord.
+    own = set(rdflib.Graph().namespaces())
+    collector.add_prefixes(
+        {
+            prefix: str(namespace)
+            for prefix, namespace in graph.namespaces()
+            if (prefix, namespace) not in own or f"<{namespace}" in text
+        }
+    )
+    return collector
+
+
+def _lines(graph: rdflib.Graph) -> Iterator[str]:
+    term = cache(_term)
+    if not isinstance(graph, rdflib.ConjunctiveGraph):
+        for triple in graph:
+            yield f"{' '.join(map(term, triple))} .\n"
+        return
+    for *triple, context in graph.quads():  # type: ignore[assignment]
+        name = getattr(context, "identifier", context)
+        named = isinstance(name, rdflib.URIRef) and name != DATASET_DEFAULT_GRAPH_ID
+        yield f"{' '.join(map(term, triple))} {term(name) if named else ''} .\n"
+
+
+def _term(node: Node) -> str:
+    """Write a term for a lenient parser, which leaves repairs to the collector."""
+    if isinstance(node, rdflib.URIRef):
+        return loose_iri(str(node))
+    if isinstance(node, rdflib.BNode):
+        return loose_blank(str(node))
+    if isinstance(node, rdflib.Literal):
+        return loose_literal(str(node), node.language, node.datatype and str(node.datatype))
+    return node.n3()

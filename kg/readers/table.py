@@ -1,0 +1,225 @@
+"""Reading tables of triples, of entity and class, or of subclass and superclass."""
+
+from __future__ import annotations
+
+import csv
+import re
+import unicodedata
+from array import array
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from extensa.kg.arrays import Ints
+from extensa.kg.names import OWL, RDF, RDFS, STANDARD_PREFIXES, expand
+from extensa.kg.readers import vocabulary
+from extensa.kg.readers.collector import Collector
+from extensa.kg.readers.document import Document
+from extensa.kg.readers.layout import Kind, Layout, find_layout, split
+from extensa.kg.readers.repair import is_iri, repair_iri, repair_literal
+from extensa.kg.readers.reports import Tally, counted, report
+from extensa.kg.readers.roles import spellings
+from extensa.kg.statements import literal_term
+
+_IRI = re.compile(r"(?i)[a-z][a-z0-9+.-]*://|urn:[a-z0-9-]+:|mailto:\S+@")
+_TAGGED = re.compile(r'"(.*)"(?:(@[A-Za-z][\w-]*)|\^\^(<[^<>"]+>|xsd:\w+))', re.DOTALL)
+_TEXT_PROPERTIES = (*vocabulary.LABEL, *vocabulary.ALIAS, *vocabulary.DESCRIPTION)
+#: The recognised properties by prefixed name, in lower case: tables declare no prefixes.
+_KEYWORDS = {
+    f"{prefix}:{iri.removeprefix(namespace)}".lower(): iri
+    for iri in (*vocabulary.TYPE, *vocabulary.SUBCLASS, *_TEXT_PROPERTIES)
+    for prefix, namespace in vocabulary.KNOWN_PREFIXES.items()
+    if iri.startswith(namespace)
+}
+_TEXT_COLUMNS = {
+    RDFS + "label": ("label", "entitylabel", "name"),
+    RDFS + "comment": ("description", "comment"),
+}
+_EMPTY = 0
+
+
+def read_table(document: Document, collector: Collector) -> None:
+    """Read a table. Its names are placed under the base IRI.
+
+    :raises InputError: if its columns are not those of a graph, or a row does not fit them.
+    """
+    encoding = collector.options.encoding or "utf-8-sig"
+    layout = find_layout(document, encoding)
+    if layout is None:
+        return
+    if layout.column("degree", "support") and layout.column("status", "verdict", "evidence"):
+        report(document, "set aside this table, which is an earlier result of extensa")
+        return
+    if above := [f"line {n}: {' '.join(row)}" for n, row in layout.skipped if row[0][:4] != "sep="]:
+        report(document, f"skipped {counted(len(above), 'row')} above the data", above)
+
+    cells = _Cells.read(document, layout, encoding, collector.options.skip_bad_lines)
+    terms = _Terms(cells.texts, collector)
+    rows = cells.rows[:, layout.columns]
+    complete = (rows != _EMPTY).all(axis=1)
+    used = set(layout.columns)
+
+    def add(pairs: Ints, iri: str, objects: Ints) -> None:
+        predicates = np.repeat(collector.intern([f"<{iri}>"]), len(pairs))
+        collector.add_rows(np.column_stack([terms.names(pairs), predicates, objects]))
+
+    if layout.kind is Kind.TRIPLES:
+        collector.add_rows(terms.triples(rows[complete]))
+    else:
+        typing = layout.kind is Kind.TYPES
+        if typing and not layout.header:
+            collector.unheaded_pairs[len(collector.blocks)] = str(document)
+        predicate = RDF + "type" if typing else RDFS + "subClassOf"
+        add(rows[complete, 0], predicate, terms.names(rows[complete, 1]))
+        # An entity whose class is left blank, or a class without a parent.
+        named = rows[:, 0] != _EMPTY
+        alone = rows[named & ~complete, 0]
+        kind = collector.intern([f"<{OWL}{'NamedIndividual' if typing else 'Class'}>"])
+        add(alone, RDF + "type", np.repeat(kind, len(alone)))
+        complete = named
+        for iri, names in _TEXT_COLUMNS.items():
+            if (column := layout.column(*names)) is not None:
+                used.add(column)
+                filled = cells.rows[named & (cells.rows[:, column] != _EMPTY)]
+                add(filled[:, layout.columns[0]], iri, terms.literals(filled[:, column]))
+
+    if lines := [f"line {line}" for line in cells.lines[~complete].tolist()]:
+        report(document, f"skipped {counted(len(lines), 'row')} with an empty cell", lines)
+    if unused := [name for at, name in enumerate(layout.header) if name and at not in used]:
+        report(document, f"ignored {counted(len(unused), 'column')}", unused)
+    terms.repaired.report(document, "repaired {}", "illegal IRI")
+    if not layout.header:
+        _doubt_first_row(document, cells, rows[:, 1])
+
+
+def _doubt_first_row(document: Document, cells: _Cells, kinds: Ints) -> None:
+    """Warn where the first row's class or relation is the only one that no other row has."""
+    lone = np.flatnonzero(np.bincount(kinds)[kinds] == 1)
+    if len(kinds) >= 10 and lone.tolist() == [0] and ":" not in cells.texts[kinds[0]]:
+        report(
+            document,
+            f"line {cells.lines[0]} is read as data, though no other row has "
+            f"'{cells.texts[kinds[0]]}'",
+            remedy="If it is a header, name the columns entity and class, or subject, relation "
+            "and object",
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Cells:
+    """A table's data rows, as indices of texts, with the line on which each row ends."""
+
+    texts: list[str]
+    rows: Ints
+    lines: Ints
+
+    @classmethod
+    def read(cls, document: Document, layout: Layout, encoding: str, skip: bool) -> _Cells:
+        seen: defaultdict[str, int] = defaultdict(count().__next__)
+        cells, lines, skipped = array("i"), array("i"), Tally()
+        width = layout.width
+
+        def fault(line: int, problem: str, remedy: str) -> None:
+            if not skip:
+                raise document.error(line, f"{problem}. {remedy}, or use --skip-bad-lines")
+            skipped.add(f"line {line}: {problem}")
+
+        with document.text(encoding, None) as stream:
+            for _ in range(layout.first_line - 1):
+                next(stream, None)
+            reader = split(stream, layout.separator, layout.quoted)
+            line = layout.first_line - 1
+            try:
+                for row in reader:
+                    line = reader.line_num + layout.first_line - 1
+                    if len(row) != width:
+                        text = "".join(row).strip()
+                        if not text or (len(row) < width and text.startswith(("#", "```"))):
+                            continue
+                        if len(row) <= max(layout.columns) or "".join(row[width:]).strip():
+                            problem = f"found {counted(len(row), 'column')} instead of {width}"
+                            fault(line, problem, "Correct the row, quoting any separator in a name")
+                            continue
+                        row = (row + [""] * width)[:width]
+                    cells.extend(map(seen.__getitem__, row))
+                    lines.append(line)
+            except csv.Error as error:
+                raise document.error(
+                    line + 1,
+                    f"the row cannot be split ({error}). Close its quote, or double a quote that "
+                    "belongs to a name",
+                ) from error
+        skipped.report(document, "skipped {}", "unreadable row")
+
+        texts, merged = _merge(list(seen))
+        rows = merged[np.frombuffer(cells, np.int32)].reshape(-1, width)
+        # Tables that were joined end to end repeat their header.
+        header = [texts.get(name, -1) for name in layout.header[:width]] or -1
+        data = rows.any(axis=1) & (rows != header).any(axis=1)
+        return cls(list(texts), rows[data], np.frombuffer(lines, np.int32)[data])
+
+
+def _merge(raw: list[str]) -> tuple[dict[str, int], Ints]:
+    """Number texts alike that differ only in surrounding space or in how accents are composed."""
+    stripped = [text.strip().lstrip("\ufeff") for text in raw]
+    present = {text for text in stripped if not text.isascii()}
+    composed = {
+        text: nfc for text in present if (nfc := unicodedata.normalize("NFC", text)) in present
+    }
+    texts: defaultdict[str, int] = defaultdict(count(1).__next__, {"": _EMPTY})
+    return texts, np.array([texts[composed.get(text, text)] for text in stripped], np.int32)
+
+
+class _Terms:
+    """Turns columns of texts into columns of terms, working once per distinct text."""
+
+    def __init__(self, texts: list[str], collector: Collector) -> None:
+        self.repaired = Tally()
+        self._texts, self._collector = texts, collector
+        self._names = np.zeros(len(texts), np.int32)
+
+    def names(self, column: Ints) -> Ints:
+        fresh = self._distinct(column[self._names[column] == 0])
+        self._names[fresh] = self._collector.intern([self._name(self._texts[at]) for at in fresh])
+        return self._names[column]
+
+    def literals(self, column: Ints) -> Ints:
+        terms, distinct = np.zeros(len(self._texts), np.int32), self._distinct(column)
+        terms[distinct] = self._collector.intern(self._literal(self._texts[at]) for at in distinct)
+        return terms[column]
+
+    def triples(self, rows: Ints) -> Ints:
+        collector = self._collector
+        for at in self._distinct(rows[:, 1]):
+            if iri := _KEYWORDS.get(self._texts[at].lower()):
+                self._names[at] = collector.intern([f"<{iri}>"])[0]
+        subjects, predicates = self.names(rows[:, 0]), self.names(rows[:, 1])
+        chosen = [spellings(text, collector.base, {}) for text in collector.options.label_property]
+        textual = collector.find([*_TEXT_PROPERTIES, *(iri for iris in chosen for iri in iris)])
+        tagged = np.array([bool(_TAGGED.fullmatch(text)) for text in self._texts])
+        literal = np.isin(predicates, textual) | tagged[rows[:, 2]]
+        objects = np.empty(len(rows), np.int32)
+        objects[literal] = self.literals(rows[literal, 2])
+        objects[~literal] = self.names(rows[~literal, 2])
+        return np.column_stack([subjects, predicates, objects])
+
+    def _distinct(self, column: Ints) -> list[int]:
+        distinct: list[int] = np.flatnonzero(np.bincount(column)).tolist()
+        return distinct
+
+    def _name(self, text: str) -> str:
+        if ":" not in text or not _IRI.match(iri := expand(text, STANDARD_PREFIXES)):
+            return self._collector.name_term(text)
+        if is_iri(iri):
+            return f"<{iri}>"
+        term = f"<{repair_iri(iri, self._collector.base)}>"
+        self.repaired.add(f"{text} is read as {term}")
+        return term
+
+    def _literal(self, text: str) -> str:
+        if not (tagged := _TAGGED.fullmatch(text)):
+            return literal_term(text)
+        suffix = tagged[2] or f"^^<{expand(tagged[3], STANDARD_PREFIXES)}>"
+        return repair_literal(literal_term(tagged[1]) + suffix, self._collector.base)

@@ -1,0 +1,143 @@
+"""Reading Turtle, TriG, N-Triples and N-Quads."""
+
+import re
+from collections.abc import Iterator
+from io import StringIO
+from itertools import chain, count, islice
+from typing import IO, cast
+
+from pyoxigraph import Quad, RdfFormat, parse
+
+from extensa.kg.readers.collector import Collector
+from extensa.kg.readers.document import MAX_NESTING, Document, Syntax
+from extensa.kg.readers.repair import loose_iri
+from extensa.kg.readers.reports import Tally
+from extensa.kg.readers.results import PREDICTIONS_MARK, report_predictions
+
+_BLOCK = 20_000
+_TRIPLE_TERM = re.compile(r"<<\(|\)>>|\.\r?\n")
+_STRING_OR_IRI = re.compile(r'"(?:[^"\\]|\\.)*+"|<(.*?)>(?=\s+[<"_]|\s*\.\s*$)|<.*')
+_POSITION = re.compile(r"Parser error [^:]*: ")
+
+
+def read_turtle(document: Document, syntax: Syntax, collector: Collector) -> None:
+    """Read a file as the likelier of the two kinds of syntax and, failing that, as the other.
+
+    :raises InputError: at the fault of whichever reading got further.
+    """
+    readers = {Syntax.TURTLE: _read_nested, Syntax.LINES: _read_lines}
+    faults = {}
+    for attempt in sorted(readers, key=lambda other: other is not syntax):
+        try:
+            return readers[attempt](document, collector)
+        except SyntaxError as error:
+            faults[attempt] = error
+    nested, lines = faults[Syntax.TURTLE], faults[Syntax.LINES]
+    line_based = syntax is Syntax.LINES and (nested.lineno or 0) <= (lines.lineno or 0) + 1
+    if line_based and collector.options.skip_bad_lines:
+        return _read_lines(document, collector, skip=True)
+    fault = lines if line_based or (lines.lineno or 0) > (nested.lineno or 0) else nested
+    remedy = "Correct it, or use --skip-bad-lines" if line_based else "Correct it"
+    raise document.error(fault.lineno, f"{describe(fault)}. {remedy}") from fault
+
+
+def describe(error: SyntaxError) -> str:
+    """Give a parser's complaint without its position."""
+    return _POSITION.sub("", error.msg, count=1)[:300]
+
+
+def _read_nested(document: Document, collector: Collector) -> None:
+    with document.text() as stream:
+        screened = _Screen(document, stream)
+        quads = parse(
+            cast("IO[bytes]", screened), RdfFormat.TRIG, base_iri=document.base_iri, lenient=True
+        )
+        collector.add_quads(quads, str(document), locate=document.locate)
+        collector.add_prefixes(quads.prefixes)
+    screened.finish()
+
+
+def _read_lines(document: Document, collector: Collector, *, skip: bool = False) -> None:
+    skipped = Tally()
+
+    def blocks(screened: _Screen) -> Iterator[list[Quad]]:
+        lines = screened.lines()
+        for first in count(1, _BLOCK):
+            if not (block := list(islice(lines, _BLOCK))):
+                return
+            try:
+                yield _parse("".join(block))
+            except SyntaxError:
+                yield from map(single, block, count(first))
+
+    def single(line: str, number: int) -> list[Quad]:
+        try:
+            return _parse(line)
+        except SyntaxError as error:
+            fault = error
+        try:
+            return _parse(_STRING_OR_IRI.sub(lambda m: loose_iri(m[1]) if m[1] else m[0], line))
+        except SyntaxError:
+            if not skip:
+                fault.lineno = number
+                raise fault from None
+        skipped.add(f"line {number}: {describe(fault)}")
+        return []
+
+    with document.text() as stream:
+        screened = _Screen(document, stream)
+        quads = chain.from_iterable(blocks(screened))
+        collector.add_quads(quads, str(document), locate=document.locate)
+    skipped.report(document, "skipped {}", "unreadable line")
+    screened.finish()
+
+
+def _parse(lines: str) -> list[Quad]:
+    return list(parse(lines, RdfFormat.N_QUADS, lenient=True))
+
+
+class _Screen:
+    """Passes text on to the parser, up to where our own predictions begin.
+
+    It also refuses triple terms that nest deeply enough to overflow the parser's stack.
+    """
+
+    def __init__(self, document: Document, stream: IO[str]) -> None:
+        self._document, self._stream = document, stream
+        self._lines_passed = self._depth = 0
+        self._predictions_line: int | None = None
+        self._pending = memoryview(b"")
+
+    def read(self, size: int) -> bytes:
+        if not self._pending:
+            self._pending = memoryview(self._next_lines().encode())
+        taken, self._pending = self._pending[:size], self._pending[size:]
+        return bytes(taken)
+
+    def lines(self) -> Iterator[str]:
+        return chain.from_iterable(StringIO(text, None) for text in iter(self._next_lines, ""))
+
+    def finish(self) -> None:
+        if self._predictions_line is not None:
+            report_predictions(self._document, self._predictions_line)
+
+    def _next_lines(self) -> str:
+        if self._predictions_line is not None:
+            return ""
+        text = self._stream.read(1 << 20) + self._stream.readline()
+        if (cut := ("\n" + text).find("\n" + PREDICTIONS_MARK)) >= 0:
+            text = text[:cut]
+            self._predictions_line = self._line_at(text, cut)
+        if self._depth or "<<(" in text:
+            self._check_depth(text)
+        self._lines_passed += text.count("\n")
+        return text
+
+    def _check_depth(self, text: str) -> None:
+        for token in _TRIPLE_TERM.finditer(text):
+            self._depth = {"<<(": self._depth + 1, ")>>": max(self._depth - 1, 0)}.get(token[0], 0)
+            if self._depth > MAX_NESTING:
+                raise self._document.too_deep(self._line_at(text, token.start()))
+
+    def _line_at(self, text: str, position: int) -> int:
+        return self._lines_passed + text.count("\n", 0, position) + 1
