@@ -1,0 +1,107 @@
+"""``extensa query``."""
+
+from __future__ import annotations
+
+import os
+import sys
+from enum import StrEnum
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from extensa.cli.console import print_table, say
+from extensa.cli.options import ResultFolder
+from extensa.kg.errors import InputError
+
+if TYPE_CHECKING:
+    from extensa.kg.sparql.engine import Results
+    from extensa.querying import Sparql
+
+
+class QueryFormat(StrEnum):
+    """The formats of every command's rows, and then those of SPARQL and RDF."""
+
+    TABLE = "table"
+    TSV = "tsv"
+    JSON = "json"
+    CSV = "csv"
+    SPARQL_JSON = "sparql-json"
+    SPARQL_XML = "sparql-xml"
+    SPARQL_TSV = "sparql-tsv"
+    TURTLE = "turtle"
+    NTRIPLES = "ntriples"
+    JSONLD = "jsonld"
+    RDFXML = "rdfxml"
+
+
+def query(
+    folder: ResultFolder,
+    query: Annotated[
+        str,
+        Argument(
+            metavar="QUERY",
+            help="The query itself, a file that holds it, or - for standard input.",
+            show_default=False,
+        ),
+    ],
+    format: Annotated[
+        QueryFormat | None,
+        Option(
+            metavar="NAME",
+            help=f"One of {', '.join(QueryFormat)}. Rows come as a table, and triples as Turtle.",
+            show_default=False,
+        ),
+    ] = None,
+) -> None:
+    """Run SPARQL over the source and the results. xt: and the source's prefixes are predeclared."""
+    from extensa.destination import CACHE
+    from extensa.querying import Sparql
+    from extensa.results import load
+
+    text = _read(query)
+    sparql = Sparql(load(folder), cache=folder / CACHE)
+    sparql.engine.run(text, partial(_print, sparql, format), indexing=_announce)
+
+
+def _read(argument: str) -> str:
+    from extensa.kg.sparql.query import MAX_LENGTH
+
+    is_file = argument.lower().endswith((".rq", ".sparql")) or os.access(argument, os.F_OK)
+    if argument != "-" and ("{" in argument or not is_file):
+        return argument
+    source = sys.stdin.fileno() if argument == "-" else argument
+    try:
+        with open(source, encoding="utf-8-sig", closefd=argument != "-") as stream:
+            return stream.read(MAX_LENGTH + 1)
+    except UnicodeDecodeError:
+        raise InputError(f"{argument} is not in UTF-8. Save the query in that encoding.") from None
+
+
+def _announce(indexing: bool) -> None:
+    if indexing:
+        say("Indexing for SPARQL, which later queries skip...")
+
+
+def _print(sparql: Sparql, format: QueryFormat | None, results: Results) -> None:
+    import pyoxigraph as ox
+
+    from extensa.kg.sparql.formats import FORMATS
+    from extensa.kg.sparql.rows import short_text_of, text_of, to_table, value_of
+
+    if format is None:
+        format = QueryFormat.TURTLE if isinstance(results, ox.QueryTriples) else QueryFormat.TABLE
+    if format in FORMATS:
+        if not FORMATS[format].suits(results):
+            suited = ", ".join(name for name, each in FORMATS.items() if each.suits(results))
+            raise InputError(
+                f"This form of query has no {format}. Choose table, tsv, json, {suited}."
+            )
+        FORMATS[format].write(results, sys.stdout.buffer, sparql.engine.prefixes)
+        sys.stdout.buffer.flush()
+    elif isinstance(results, ox.QueryBoolean):
+        sys.stdout.write("true\n" if results else "false\n")
+    else:
+        shown = partial(short_text_of, sparql.engine.prefixes)
+        cell = {"table": shown, "tsv": text_of, "json": value_of}[format]
+        print_table(to_table(results, sparql.named(cell)), format)

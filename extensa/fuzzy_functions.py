@@ -1,0 +1,155 @@
+"""The ``xt:`` functions of SPARQL: degrees, inclusions and the fuzzy connectives.
+
+Each gives an ``xsd:double``, since Oxigraph's decimals overflow in silence when multiplied. An IRI
+that the graph lacks leaves the value unbound, as does a degree outside [0, 1]. Text that names
+nothing is a mistake in the query, and fails it.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, partial, reduce
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyoxigraph as ox
+
+from extensa.kg.arrays import Floats
+from extensa.kg.assertions import XT
+from extensa.kg.errors import InputError
+from extensa.kg.sparql.engine import Function, Term
+from extensa.kg.sparql.rows import value_of
+from extensa.reasoning.logic import Logic
+
+if TYPE_CHECKING:
+    from extensa.knowledge_base import KnowledgeBase
+
+#: Once the model has been asked this often about an entity or a class, it scores all its pairs...
+_SINGLY = 4
+#: ...though of a class no more than this many entities at a time.
+_BLOCK = 1 << 14
+#: How many such rows and blocks, extensions and names are remembered.
+_KEPT = 256
+
+
+class FuzzyFunctions:
+    """The functions for one knowledge base. Oxigraph calls them once per solution."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb = kb
+        self._asked_of_entity: Counter[int] = Counter()
+        self._asked_of_class: Counter[int] = Counter()
+        remember = lru_cache(_KEPT)
+        self._row, self._block = remember(self._score_row), remember(self._score_block)
+        self._find_entity = remember(kb.graph.find_entity)
+        self._find_class = remember(self._class_or_expression)
+        self._inclusion = remember(kb.inclusion)
+
+    def by_iri(self) -> dict[str, Function]:
+        """Give each function under its IRI."""
+        functions = {
+            "degreeOf": _taking(2, "degreeOf", self.degree_of),
+            "inclusionOf": _taking(2, "inclusionOf", self.inclusion_of),
+            "not": _taking(1, "not", partial(_connect, Logic.MINIMUM.negation)),
+        }
+        for logic in Logic:
+            suffix = "" if logic is Logic.MINIMUM else logic.title()
+            functions[f"and{suffix}"] = partial(_connect, partial(_fold, logic.conjunction, 1.0))
+            functions[f"or{suffix}"] = partial(_connect, partial(_fold, logic.disjunction, 0.0))
+        return {XT + name: function for name, function in functions.items()}
+
+    def degree_of(self, entity: Term, class_: Term) -> ox.Literal | None:
+        """Give an entity's degree in a class, however small, or in a class expression."""
+        row = self._entities.get(entity)
+        column: int | Floats | None = self._classes.get(class_)
+        if isinstance(entity, ox.Literal):
+            row = self._find_entity(entity.value)
+        if isinstance(class_, ox.Literal):
+            column = self._find_class(class_.value)
+        if row is None or column is None:
+            return None
+        return _degree(self._degree(row, column) if isinstance(column, int) else column[row])
+
+    def inclusion_of(self, inner: Term, outer: Term) -> ox.Literal | None:
+        """Give the inclusion of one class or expression in another."""
+        texts = [
+            term.value
+            for term in (inner, outer)
+            if isinstance(term, ox.Literal)
+            or (isinstance(term, ox.NamedNode) and term in self._classes)
+        ]
+        return _degree(self._inclusion(*texts)) if len(texts) == 2 else None
+
+    def _degree(self, entity: int, class_: int) -> float:
+        """Look a degree up, or ask the model, in batches if the query sweeps a row or a column."""
+        stored = self._kb.memberships
+        start, end = self._starts[entity : entity + 2]
+        at = start + stored.classes[start:end].searchsorted(np.int32(class_))
+        if at < end and stored.classes[at] == class_:
+            return float(stored.degree[at])
+        of_entity, of_class = self._asked_of_entity[entity], self._asked_of_class[class_]
+        if of_entity >= _SINGLY and of_entity >= of_class:
+            return float(self._row(entity)[class_])
+        if of_class >= _SINGLY:
+            return float(self._block(class_, entity // _BLOCK)[entity % _BLOCK])
+        self._asked_of_entity[entity] += 1
+        self._asked_of_class[class_] += 1
+        return float(self._kb.degrees(np.array([entity]), np.array([class_]))[0])
+
+    def _score_row(self, entity: int) -> Floats:
+        classes = np.arange(len(self._classes))
+        return self._kb.degrees(np.full_like(classes, entity), classes)
+
+    def _score_block(self, class_: int, block: int) -> Floats:
+        entities = np.arange(block * _BLOCK, min((block + 1) * _BLOCK, len(self._entities)))
+        return self._kb.degrees(entities, np.full_like(entities, class_))
+
+    def _class_or_expression(self, text: str) -> int | Floats:
+        try:
+            return self._kb.graph.find_class(text)
+        except InputError:
+            return self._kb.extension(text).degrees
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        stored = self._kb.memberships
+        return list(stored.entities.searchsorted(np.arange(stored.shape[0] + 1)).tolist())
+
+    @cached_property
+    def _entities(self) -> dict[Term, int]:
+        return self._by_term(self._kb.graph.entities)
+
+    @cached_property
+    def _classes(self) -> dict[Term, int]:
+        return self._by_term(self._kb.graph.classes)
+
+    def _by_term(self, names: Sequence[str]) -> dict[Term, int]:
+        return {ox.NamedNode(self._kb.graph.iri(name)): index for index, name in enumerate(names)}
+
+
+def _degree(value: float) -> ox.Literal:
+    """Round as ``xt:degree`` is rounded, but keep a tiny degree apart from 0."""
+    return ox.Literal(round(float(value), 4) or float(f"{value:.3g}"))
+
+
+def _taking(count: int, name: str, function: Function) -> Function:
+    def checked(*arguments: Term) -> Term | None:
+        if len(arguments) != count:
+            wanted = "one argument" if count == 1 else f"{count} arguments"
+            raise InputError(f"xt:{name} takes {wanted}, and the query gives it {len(arguments)}.")
+        return function(*arguments)
+
+    return checked
+
+
+def _fold(connective: Callable[[float, float], float], neutral: float, *degrees: float) -> float:
+    return reduce(connective, degrees, neutral)
+
+
+def _connect(connective: Callable[..., float], *terms: Term) -> ox.Literal | None:
+    degrees = [value_of(term) for term in terms]
+    if any(isinstance(degree, str) or not 0 <= degree <= 1 for degree in degrees):
+        return None
+    # Twelve digits drop the noise of binary arithmetic, so that 1 − 0.9 equals 0.1.
+    return ox.Literal(float(f"{connective(*map(float, degrees)):.12g}"))
