@@ -53,6 +53,13 @@ class Dataset:
     development: Ints
     test: Ints
 
+    def __str__(self) -> str:
+        return (
+            f"The data set has {len(self.entities):,} entities ({len(self.train):,} for training, "
+            f"{len(self.development):,} for development, {len(self.test):,} for testing) and "
+            f"{len(self.concepts):,} concepts, of which {len(self.outputs)} are predicted"
+        )
+
     @property
     def outputs(self) -> Ints:
         """The columns that are predicted."""

@@ -126,7 +126,9 @@ def _batches(count: int, size: int, random: np.random.Generator) -> Iterator[Int
         yield from (order[batch] for batch in split(count, size))
 
 
-def _sample_outputs(types: Sparse, outputs: int, random: np.random.Generator) -> tuple[Ints, Floats]:
+def _sample_outputs(
+    types: Sparse, outputs: int, random: np.random.Generator
+) -> tuple[Ints, Floats]:
     """Choose the batch's own concepts and a share of the rest, weighted to leave no bias."""
     share = min(_SAMPLED_OUTPUTS / outputs, 1)
     importance = (random.random(outputs) < share) / np.float32(share)
