@@ -20,6 +20,7 @@ import numpy as np
 from extensa.kg.arrays import Bools, Ints
 from extensa.kg.errors import InputError, InputWarning
 from extensa.kg.memberships import Memberships
+from extensa.reasoning.pairs import pack
 
 if TYPE_CHECKING:
     from extensa.kg.graph import KnowledgeGraph
@@ -196,7 +197,4 @@ class Review:
 
 
 def _among(entities: Ints, classes: Ints, pairs: Ints) -> Bools:
-    def keys(rows: Ints, columns: Ints) -> Ints:
-        return rows.astype(np.int64) << 32 | columns
-
-    return np.isin(keys(entities, classes), keys(pairs[:, 0], pairs[:, 1]))
+    return np.isin(pack(entities, classes), pack(*pairs.T))

@@ -1,0 +1,123 @@
+"""The declared and the induced hierarchy as one table of edges, and the lists that go with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from extensa.kg.table import Table
+from extensa.reasoning.comparison import Ground, Verdict
+from extensa.reasoning.edges import Edges
+from extensa.reasoning.inclusion import witnesses
+from extensa.report.mentions import LABEL_LENGTH, Mentions, clip, shares
+
+if TYPE_CHECKING:
+    from extensa.knowledge_base import KnowledgeBase
+
+#: A page holds this many edges at most.
+MAX_EDGES = 40_000
+#: An edge names this many members for it and against it, or fewer where there are many edges...
+WITNESSES = 5
+#: ...so that all of them together name about this many on each side.
+MAX_WITNESSES = 80_000
+#: Each further list is cut to this many rows.
+MAX_ASIDE = 200
+
+
+def edge_table(kb: KnowledgeBase, mentions: Mentions) -> dict[str, Any]:
+    """List the edges with a verdict, and then the other induced ones, by their evidence."""
+    judged, induced = kb.comparison.edges, kb.hierarchy.edges
+    others = induced[~np.isin(induced.keys, judged.keys)]
+    others = others[np.argsort(-others.evidence, kind="stable")]
+    first, second = judged.to_arrays(), others.to_arrays()
+    edges = Edges.from_arrays({name: np.r_[first[name], second[name]] for name in first})
+    edges = edges[:MAX_EDGES]
+    verdicts = [str(Verdict(verdict)) for verdict in kb.comparison.verdicts[:MAX_EDGES].tolist()]
+    grounds = kb.comparison.grounds[:MAX_EDGES].tolist()
+    unjudged = len(edges) - len(verdicts)
+    members = witnesses(
+        kb.learning.memberships.significant(),
+        edges.subclasses,
+        edges.superclasses,
+        top=min(WITNESSES, MAX_WITNESSES // max(len(edges), 1)),
+    )
+    return {
+        "total": len(judged) + len(others),
+        "grounds": {ground.value: str(ground) for ground in Ground},
+        "rows": {
+            "subject": mentions.classes(edges.subclasses.tolist()),
+            "object": mentions.classes(edges.superclasses.tolist()),
+            "verdict": verdicts + ["induced"] * unjudged,
+            "ground": grounds + [None] * unjudged,
+            "degree": shares(edges.degree),
+            "converse": shares(edges.converse),
+            "evidence": edges.evidence.tolist(),
+            "supporting": [mentions.entities(found.supporting) for found in members],
+            "opposing": [mentions.entities(found.opposing) for found in members],
+        },
+    }
+
+
+def asides(kb: KnowledgeBase) -> list[dict[str, Any]]:
+    """Give those of the further lists that have rows, ready to show."""
+    pair = {
+        "first_label": "Class",
+        "first_members": "Members",
+        "second_label": "Other class",
+        "second_members": "Its members",
+    }
+    return [
+        *_aside(
+            "Disjoint classes that overlap",
+            "The ontology declares them disjoint, yet the graph gives some entities both.",
+            kb.comparison.overlapping_disjoint,
+            pair | {"shared": "In both"},
+            rest="kb.comparison.overlapping_disjoint",
+        ),
+        *_aside(
+            "Types that disjointness excludes",
+            "Each is disjoint with a type that the entity has. Only the asserted ones were kept.",
+            kb.completed.clashes(),
+            {
+                "entity_label": "Entity",
+                "class_label": "Class",
+                "status": "Status",
+                "held_label": "Excluded by",
+            },
+            rest="kb.completed.clashes()",
+        ),
+        *_aside(
+            "Classes that may be disjoint",
+            "Siblings that share no member, where chance would give them many.",
+            kb.comparison.likely_disjoint,
+            pair,
+            rest="kb.comparison.likely_disjoint",
+        ),
+        *_aside(
+            "Suggested superclasses",
+            "These classes lack a sound superclass, and their members are like this one’s.",
+            kb.comparison.suggested_parents,
+            {"subclass_label": "Class", "superclass_label": "Superclass", "likeness": "Likeness"},
+            rest="kb.comparison.suggested_parents",
+        ),
+    ]
+
+
+def _aside(
+    title: str, meaning: str, table: Table[Any], columns: dict[str, str], *, rest: str
+) -> Iterator[dict[str, Any]]:
+    if table:
+        cells = zip(*(table[:MAX_ASIDE][name] for name in columns), strict=True)
+        yield {
+            "title": title,
+            "meaning": meaning,
+            "columns": list(columns.values()),
+            "rows": [
+                [clip(cell, LABEL_LENGTH) if isinstance(cell, str) else cell for cell in row]
+                for row in cells
+            ],
+            "total": len(table),
+            "rest": rest,
+        }

@@ -1,0 +1,77 @@
+"""Everything that the page shows, as the JSON that ``static/findings.js`` reads.
+
+Every table is bounded, so the page's size and the time to build it are too.
+"""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from extensa.report.edges import asides, edge_table
+from extensa.report.mentions import Mentions
+from extensa.report.types import missing_table, suspect_table
+
+if TYPE_CHECKING:
+    from extensa.knowledge_base import KnowledgeBase
+
+#: The page holds this many of the largest classes, besides those that its tables mention.
+MAX_CLASSES = 10_000
+_TITLE_SOURCES = 3
+
+
+def gather_findings(kb: KnowledgeBase) -> dict[str, Any]:
+    """Gather a result's findings.
+
+    Their ``id`` is a digest of them and of the inputs. The browser stores decisions under it, so
+    that those of different results never mix, and those of one result follow it when it is moved.
+    """
+    graph, comparison = kb.graph, kb.comparison
+    mentions = Mentions(graph)
+    mentions.classes(np.argsort(-np.bincount(graph.type_pairs[:, 1]))[:MAX_CLASSES].tolist())
+    findings = {
+        "title": _title([source.name for source in graph.sources]),
+        "prefixes": graph.prefixes,
+        "counts": {
+            "entities": len(graph.entities),
+            "classes": len(graph.classes),
+            "assertions": len(graph.type_pairs),
+            "links": len(graph.facts.links),
+            "axioms": len(graph.schema.subclass_of),
+        },
+        "notes": {"learning": kb.learning.notes, "comparison": comparison.notes},
+        "learned": kb.learning.model is not None,
+        "quality": kb.learning.quality and asdict(kb.learning.quality),
+        "completeness": kb.manifest.completeness,
+        "missing": missing_table(kb, mentions),
+        "suspect": suspect_table(kb, mentions),
+        "edges": edge_table(kb, mentions),
+        "verdicts": {str(verdict): count for verdict, count in comparison.counts().items()},
+        "agreement": comparison.agreement and asdict(comparison.agreement),
+        "asides": asides(kb),
+        "decisions": _earlier_decisions(kb),
+    }
+    findings["entities"] = mentions.entity_table()
+    findings["classes"] = mentions.class_table(getattr(kb.learning, "completeness", None))
+    identity = json.dumps([findings, graph.sources, kb.manifest.seed])
+    return findings | {"id": sha256(identity.encode()).hexdigest()}
+
+
+def _title(sources: list[str]) -> str:
+    rest = len(sources) - _TITLE_SOURCES
+    title = ", ".join(sources[:_TITLE_SOURCES]) + (f" and {rest:,} more" if rest > 0 else "")
+    return title or "Knowledge graph"
+
+
+def _earlier_decisions(kb: KnowledgeBase) -> dict[str, Any]:
+    """Give the decisions that the run honoured, so that the next download still has them."""
+    document = kb.decisions.to_json()
+    for entry, (_, subject, target) in zip(
+        document["decisions"], kb.decisions.accepts, strict=True
+    ):
+        entry["labels"] = [kb.graph.label(subject), kb.graph.label(target)]
+    return document

@@ -1,0 +1,151 @@
+// The first view: what was found, in plain words.
+
+const EXAMPLES = 3;
+
+/** The first few statements, each about a different class where there are enough. */
+function examplesOf(statements) {
+  const seen = new Set();
+  const isFresh = ({ subject, object }) =>
+    !seen.has(subject) && !seen.has(object) && seen.add(subject).add(object);
+  const best = statements.slice(0, 20);
+  return [...new Set([...best.filter(isFresh), ...best])].slice(0, EXAMPLES);
+}
+
+const Finding = ({ question, number, summary, statements, onOpen }) =>
+  html`<section class="card finding">
+    <h2>${question}</h2>
+    <p><strong>${count(number)}</strong> ${summary}</p>
+    <ul>
+      ${examplesOf(statements).map((statement) => html`<li><${Phrase} statement=${statement} /></li>`)}
+    </ul>
+    ${
+      statements.length > 0 &&
+      html`<button class="link" aria-label="Review: ${question}" onClick=${onOpen}>
+      Review<${Icon} name="onward" />
+    </button>`
+    }
+  </section>`;
+
+const withVerdict = (...verdicts) => edges.filter((edge) => verdicts.includes(edge.verdict));
+
+/** Open the list of the edges that share the first one's verdict. */
+const openEdges = ([first]) =>
+  openView("hierarchy", { ...showingEdge(first), verdict: first.verdict });
+
+function Findings() {
+  const { missing, suspect, counts, verdicts } = findings;
+  const proposed = withVerdict("new");
+  const doubted = withVerdict("reversed", "unsupported");
+  const others = missing.total - missing.likely;
+  return html`<div class="findings">
+    <${Finding}
+      question="Which types are missing?"
+      number=${missing.likely}
+      summary="more likely true than not${others ? `, and ${count(others)} less certain` : ""}"
+      statements=${missingTypes}
+      onOpen=${() => openView("missing")}
+    />
+    <${Finding}
+      question="Which types look wrong?"
+      number=${suspect.total}
+      summary=${
+        findings.learned
+          ? `suspect, of the ${count(counts.assertions)} that the graph asserts`
+          : "suspect, as there is no model to judge them by"
+      }
+      statements=${suspectTypes}
+      onOpen=${() => openView("suspect")}
+    />
+    <${Finding}
+      question="Which axioms are missing?"
+      number=${verdicts.new}
+      summary="that the data implies and ${counts.axioms ? "the ontology lacks" : "nothing declares"}"
+      statements=${proposed}
+      onOpen=${() => openEdges(proposed)}
+    />
+    <${Finding}
+      question="Which axioms look wrong?"
+      number=${verdicts.reversed + verdicts.unsupported}
+      summary=${
+        counts.axioms
+          ? `reversed or unsupported, of the ${count(counts.axioms)} declared`
+          : "as no subclass axioms are declared"
+      }
+      statements=${doubted}
+      onOpen=${() => openEdges(doubted)}
+    />
+  </div>`;
+}
+
+const AGREEMENT = {
+  edge_f1: "edge F1",
+  ancestor_f1: "ancestor F1",
+  taxonomic_precision: "taxonomic precision",
+  taxonomic_recall: "taxonomic recall",
+};
+
+function Verdicts() {
+  const { verdicts, agreement, notes } = findings;
+  const most = Math.max(...Object.values(verdicts));
+  const line = (verdict) => {
+    const shown = withVerdict(verdict);
+    return html`<li class=${verdict}>
+      <button class="link" disabled=${!shown.length} onClick=${() => openEdges(shown)}>
+        <${Mark} verdict=${verdict} />${VERDICTS[verdict].title}
+      </button>
+      <span class="number">${count(verdicts[verdict])}</span>
+      <${Bar} share=${verdicts[verdict] / most} />
+      <span class="muted">${VERDICTS[verdict].meaning}</span>
+    </li>`;
+  };
+  return html`<section class="part">
+    <h2>The ontology against the data</h2>
+    <p class="lead">
+      The hierarchy was induced from the entities alone, and then compared with the declared one.${" "}
+      ${
+        agreement &&
+        `They agree with ${Object.entries(AGREEMENT)
+          .map(([key, name]) => `${name} ${decimal(agreement[key])}`)
+          .join(", ")}.`
+      }
+    </p>
+    <${Notes} notes=${notes.comparison} />
+    <ul class="card verdicts">
+      ${URGENCY.filter((verdict) => verdict in verdicts).map(line)}
+    </ul>
+  </section>`;
+}
+
+/** A further list that comes ready to show: a title, a sentence, column titles and rows of cells. */
+function Aside({ aside: { title, meaning, columns, rows, total, rest } }) {
+  const column = (title, index) => ({
+    title,
+    name: typeof rows[0][index] === "number" ? "number" : "",
+    cell: (row) => row[index],
+  });
+  return html`<details class="card aside">
+    <summary><b>${title}</b> <span class="number muted">${count(total)}</span></summary>
+    <p class="muted">${meaning}</p>
+    <${Table} label=${title} columns=${columns.map(column)} rows=${rows} size=${10} />
+    ${
+      total > rows.length &&
+      html`<p class="cut">This page holds the first ${count(rows.length)}. In Python, <code>${rest}</code> has them all.</p>`
+    }
+  </details>`;
+}
+
+function Overview() {
+  const { counts, verdicts, notes, asides } = findings;
+  return html`
+    <${Heading} title=${findings.title}>
+      ${plural(counts.entities, "entity", "entities")} in ${plural(counts.classes, "class", "classes")},
+      with ${plural(counts.assertions, "asserted type")}, ${plural(counts.links, "link")} and${" "}
+      ${plural(counts.axioms, "subclass axiom", "subclass axioms")}.
+    <//>
+    <${Notes} notes=${notes.learning} />
+    <${Findings} />
+    <${Trust} />
+    ${Object.values(verdicts).some(Boolean) && html`<${Verdicts} />`}
+    ${asides.map((aside) => html`<${Aside} aside=${aside} />`)}
+  `;
+}

@@ -1,0 +1,208 @@
+// How far to trust the degrees: the held-out measures, and each class's completeness.
+
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+
+/** A chart of shares against degrees. A series has a `label`, `points`, a `colour` and a `style`. */
+function ShareChart({ description, xTitle, series }) {
+  const canvas = useRef();
+  useLayoutEffect(() => {
+    const page = getComputedStyle(canvas.current);
+    const colour = (name) => page.getPropertyValue(`--${name}`);
+    Chart.defaults.font.family = page.fontFamily;
+    Chart.defaults.color = colour("muted");
+    const axis = (step, format) => ({
+      type: "linear",
+      min: 0,
+      max: 1,
+      ticks: { stepSize: step, callback: format },
+      grid: { color: colour("rule"), tickColor: "transparent" },
+      border: { display: false },
+    });
+    const tooltip = ({ dataset, raw }) =>
+      `${dataset.label}: ${percent(raw.y)}` + (raw.n ? ` (${plural(raw.n, "prediction")})` : "");
+    const chart = new Chart(canvas.current, {
+      type: "line",
+      data: {
+        datasets: series.map(({ label, points, colour: name, style }) => ({
+          label,
+          data: points,
+          borderColor: colour(name),
+          backgroundColor: colour(name),
+          borderWidth: 2,
+          pointRadius: 3,
+          clip: false,
+          ...style,
+        })),
+      },
+      options: {
+        animation: false,
+        maintainAspectRatio: false,
+        layout: { padding: { top: 8, right: 8 } },
+        interaction: { mode: "nearest", intersect: false },
+        scales: {
+          x: { ...axis(0.2, (value) => value.toFixed(1)), title: { display: true, text: xTitle } },
+          y: axis(0.25, percent),
+        },
+        plugins: {
+          legend: { position: "bottom", labels: { boxHeight: 0, boxWidth: 22 } },
+          tooltip: {
+            callbacks: { title: ([{ raw }]) => `${xTitle} ${decimal(raw.x)}`, label: tooltip },
+          },
+        },
+      },
+    });
+    return () => chart.destroy();
+  }, [darkScheme.matches]);
+  return html`<div class="chart"><canvas ref=${canvas} role="img" aria-label=${description} /></div>`;
+}
+
+const numberColumn = (title, format, valueOf) => ({
+  title,
+  name: "number",
+  cell: (row) => format(valueOf(row)),
+});
+
+const THRESHOLD_COLUMNS = [
+  { title: "From degree", cell: (row) => row.degree.toFixed(2) },
+  numberColumn("Predictions", count, (row) => row.predictions),
+  numberColumn("Precision", percent, (row) => row.precision),
+  numberColumn("Recall", percent, (row) => row.recall),
+];
+
+function HeldOut({ quality }) {
+  const thresholds = quality.thresholds.filter((row) => row.predictions);
+  const bins = quality.calibration.filter((bin) => bin.predictions);
+  const points = (rows, key) =>
+    rows.map((row) => ({ x: row.degree, y: row[key], n: row.predictions }));
+  const strict = thresholds.findLast((row) => row.degree <= 0.9);
+  return html`
+    <p class="lead">
+      ${plural(quality.held_out, "asserted type was", "asserted types were")} hidden from the model as a
+      test. It ranked the hidden type first <b>${percent(quality.hits_at_1)}</b> of the time, and
+      among its first ten <b>${percent(quality.hits_at_10)}</b> of the time.${" "}
+      ${
+        strict
+          ? html`From degree ${strict.degree}, <b>${percent(strict.precision)}</b> of its predictions
+            were right, and they found <b>${percent(strict.recall)}</b> of what was hidden.`
+          : "It was never sure enough to predict one."
+      }
+    </p>
+    ${
+      strict &&
+      html`<div class="trio">
+      <section class="card">
+        <h3>Precision and recall</h3>
+        <p class="muted">A higher threshold gives fewer, safer predictions.</p>
+        <${ShareChart}
+          description="Precision and recall by threshold. The table of thresholds has the numbers."
+          xTitle="From degree"
+          series=${[
+            { label: "Precision", colour: "accent", points: points(thresholds, "precision") },
+            {
+              label: "Recall",
+              colour: "reversed",
+              points: points(thresholds, "recall"),
+              style: { borderDash: [6, 4], pointStyle: "rectRot", pointRadius: 4 },
+            },
+          ]}
+        />
+      </section>
+      <section class="card">
+        <h3>Calibration</h3>
+        <p class="muted">Degrees are off by ${quality.calibration_error.toFixed(3)} on average.</p>
+        <${ShareChart}
+          description=${bins.map((bin) => `At degree ${decimal(bin.degree)}, ${percent(bin.observed)} were true.`).join(" ")}
+          xTitle="Degree"
+          series=${[
+            { label: "Found true", colour: "accent", points: points(bins, "observed") },
+            {
+              label: "Ideal",
+              colour: "muted",
+              points: [0, 1].map((x) => ({ x, y: x })),
+              style: { borderDash: [3, 4], borderWidth: 1, pointRadius: 0 },
+            },
+          ]}
+        />
+      </section>
+      <section class="card">
+        <h3>Thresholds</h3>
+        <p class="muted">The same test, in numbers.</p>
+        <${Table} label="Thresholds" columns=${THRESHOLD_COLUMNS} rows=${thresholds} />
+      </section>
+    </div>`
+    }
+  `;
+}
+
+const foundByClass = tally(missingTypes, (row) => row.object);
+
+const COMPLETENESS_COLUMNS = [
+  {
+    title: "Class",
+    sortBy: (cls) => cls.label,
+    cell: (cls) => html`<${Named} thing=${cls} />`,
+  },
+  {
+    ...numberColumn("Asserted", count, (cls) => cls.members),
+    first: "descending",
+    sortBy: (cls) => cls.members,
+  },
+  {
+    title: "Completeness",
+    name: "wide share",
+    sortBy: (cls) => cls.completeness,
+    cell: (cls) => html`<${Meter} share=${cls.completeness} format=${percent} />`,
+  },
+  {
+    title: "To review",
+    name: "number",
+    first: "descending",
+    sortBy: (cls) => foundByClass.get(cls) ?? 0,
+    cell: (cls) =>
+      foundByClass.has(cls) &&
+      html`<button class="link" onClick=${() => openView("missing", { cls: cls.id })}>
+        ${count(foundByClass.get(cls))}
+      </button>`,
+  },
+];
+
+function Completeness() {
+  const [query, setQuery] = useState("");
+  const rows = useMemo(() => {
+    const matches = matcher(query);
+    return classes
+      .filter((cls) => cls.completeness !== null && matches(cls))
+      .sort((a, b) => b.members - a.members);
+  }, [query]);
+  return html`<section class="part">
+    <h2>Completeness by class</h2>
+    <p class="lead">
+      The graph asserts an estimated <b>${percent(findings.completeness)}</b> of its true types. The
+      degrees rest on these estimates: the less complete a class, the likelier that a missing type is
+      true.
+    </p>
+    <div class="card">
+      <${SearchBox} label="Search classes" value=${query} onInput=${(event) => setQuery(event.target.value)} />
+      <${Table} label="Completeness" columns=${COMPLETENESS_COLUMNS} rows=${rows} size=${8} inputs=${[query]} />
+      ${
+        findings.counts.classes > classes.length &&
+        html`<p class="cut">
+        This page holds ${count(classes.length)} of ${count(findings.counts.classes)} classes. All of
+        them are in <code>completeness.tsv</code>, in the result’s folder.
+      </p>`
+      }
+    </div>
+  </section>`;
+}
+
+const Trust = () => html`
+  <section class="part">
+    <h2>How far to trust it</h2>
+    ${
+      findings.quality
+        ? html`<${HeldOut} quality=${findings.quality} />`
+        : html`<p class="lead">No model was tested on this graph, so there are no measures to show.</p>`
+    }
+  </section>
+  ${findings.completeness !== null && html`<${Completeness} />`}
+`;

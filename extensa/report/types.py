@@ -1,0 +1,57 @@
+"""The tables of missing and of suspect types, each row with its reasons."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from extensa.explanation import reasons, suspects
+from extensa.kg.arrays import Ints
+from extensa.kg.memberships import Memberships, Status
+from extensa.report.mentions import REASON_LENGTH, Columns, Mentions, clip, shares
+
+if TYPE_CHECKING:
+    from extensa.knowledge_base import KnowledgeBase
+
+#: A page holds this many rows at most. Entailed types have a quota of their own, since an ontology
+#: can entail enough certain ones to crowd out every prediction.
+MAX_MISSING = {Status.PREDICTED: 4000, Status.ENTAILED: 1000}
+MAX_SUSPECT = 1000
+REASONS = 3
+#: From this degree a type is more likely true than not.
+LIKELY = 0.5
+
+
+def missing_table(kb: KnowledgeBase, mentions: Mentions) -> dict[str, Any]:
+    """List the best predicted types, and then the best entailed ones."""
+    rows = kb.memberships.significant()
+    rows = rows[rows.status != Status.ASSERTED]
+    order = np.lexsort((-rows.score, -rows.degree))
+    best = [order[rows.status[order] == status][:most] for status, most in MAX_MISSING.items()]
+    return {
+        "total": len(rows),
+        "likely": int((rows.degree >= LIKELY).sum()),
+        "rows": _columns(kb, mentions, rows, np.concatenate(best)),
+    }
+
+
+def suspect_table(kb: KnowledgeBase, mentions: Mentions) -> dict[str, Any]:
+    """List the asserted types that are most likely wrong."""
+    rows, order = suspects(kb)
+    return {"total": len(order), "rows": _columns(kb, mentions, rows, order[:MAX_SUSPECT])}
+
+
+def _columns(kb: KnowledgeBase, mentions: Mentions, rows: Memberships, chosen: Ints) -> Columns:
+    entities, classes = rows.entities[chosen], rows.classes[chosen]
+    return {
+        "subject": mentions.subjects(entities.tolist()),
+        "object": mentions.classes(classes.tolist()),
+        "degree": shares(rows.degree[chosen]),
+        "support": shares(rows.support[chosen]),
+        "status": [str(Status(status)) for status in rows.status[chosen].tolist()],
+        "reasons": [
+            [clip(evidence.reason, REASON_LENGTH) for evidence in found]
+            for found in reasons(kb, entities, classes, top=REASONS)
+        ],
+    }
