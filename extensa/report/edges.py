@@ -17,11 +17,9 @@ if TYPE_CHECKING:
     from extensa.knowledge_base import KnowledgeBase
 
 #: A page holds this many edges at most.
-MAX_EDGES = 40_000
-#: An edge names this many members for it and against it, or fewer where there are many edges...
-WITNESSES = 5
-#: ...so that all of them together name about this many on each side.
-MAX_WITNESSES = 80_000
+MAX_EDGES = 50_000
+#: The first so many of them name five members for and five against, and the others two.
+DETAILED_EDGES = 8000
 #: Each further list is cut to this many rows.
 MAX_ASIDE = 200
 
@@ -37,12 +35,13 @@ def edge_table(kb: KnowledgeBase, mentions: Mentions) -> dict[str, Any]:
     verdicts = [str(Verdict(verdict)) for verdict in kb.comparison.verdicts[:MAX_EDGES].tolist()]
     grounds = kb.comparison.grounds[:MAX_EDGES].tolist()
     unjudged = len(edges) - len(verdicts)
-    members = witnesses(
-        kb.learning.memberships.significant(),
-        edges.subclasses,
-        edges.superclasses,
-        top=min(WITNESSES, MAX_WITNESSES // max(len(edges), 1)),
-    )
+    learned = kb.learning.memberships.significant()
+    members = [
+        found
+        for part, top in ((edges[:DETAILED_EDGES], 5), (edges[DETAILED_EDGES:], 2))
+        if len(part)
+        for found in witnesses(learned, part.subclasses, part.superclasses, top=top)
+    ]
     return {
         "total": len(judged) + len(others),
         "grounds": {ground.value: str(ground) for ground in Ground},

@@ -39,7 +39,8 @@ function App() {
       .querySelector("nav [aria-current]")
       .scrollIntoView({ inline: "center", block: "nearest" });
   }, [current]);
-  const decided = review.entries.size;
+  const { size } = review.entries;
+  const badge = size > 0 && html`<span class="badge">${count(size)}</span>`;
   return html`
     <header class="top">
       <span class="brand">extensa</span>
@@ -48,7 +49,7 @@ function App() {
           ({ name, title, more }) =>
             html`<a href="#${name}" aria-current=${name === current.name ? "page" : undefined}>
               <span>${title}<span class="optional">${more}</span></span>
-              ${name === "decisions" && decided > 0 && html`<span class="badge">${count(decided)}</span>`}
+              ${name === "decisions" && badge}
             </a>`,
         )}
       </nav>

@@ -89,11 +89,17 @@ function Decisions() {
       <input ref=${picker} type="file" accept=".json" hidden onChange=${load} />
     </div>
     <div class="pair">
-      <${Step} title="Patch your graph" command="extensa export DIR --decisions decisions.json -o patch.ru">
+      <${Step}
+        title="Patch your graph"
+        command="extensa export DIR --decisions decisions.json -o patch.ru"
+      >
         A SPARQL Update adds what you accepted and deletes what you removed. For the additions alone
         as Turtle, name the file <code>patch.ttl</code>.
       <//>
-      <${Step} title="Or learn from them" command="extensa enrich FILE... --decisions decisions.json -o DIR">
+      <${Step}
+        title="Or learn from them"
+        command="extensa enrich FILE... --decisions decisions.json -o DIR"
+      >
         The next run takes what you accepted as asserted, and never proposes what you rejected. Your
         files stay as they are.
       <//>
@@ -101,7 +107,9 @@ function Decisions() {
     ${
       rows.length
         ? html`<${Table} label="Decisions" columns=${DECISION_COLUMNS} rows=${rows} reviewable />`
-        : html`<${Empty}>Nothing is decided yet. Start with the <a href="#missing">missing types</a>.<//>`
+        : html`<${Empty}>
+            Nothing is decided yet. Start with the <a href="#missing">missing types</a>.
+          <//>`
     }
   `;
 }

@@ -1,6 +1,8 @@
 // The view of the hierarchy: a list of edges, the picture, and one edge's evidence.
 
 const SUGGESTIONS = 8;
+/** Two labels with more characters than this between them make a sentence hard to read. */
+const SENTENCE_LABELS = 44;
 
 /** Give the classes that match a query: whole labels, then beginnings, then the largest. */
 async function suggestClasses(query) {
@@ -20,12 +22,14 @@ async function suggestClasses(query) {
     .map(([, cls]) => cls);
 }
 
+const edgesAt = (cls) => [...byInterest(cls.parents), ...byInterest(cls.children)];
+
 /** The settings that show one edge, and those that show one class with all its edges. */
 const showingEdge = (edge) => ({ focus: edge.object, pinned: edge, selected: edge });
 const showingClass = (cls) => ({
   focus: cls,
   pinned: null,
-  selected: null,
+  selected: edgesAt(cls)[0],
   only: cls,
   verdict: "",
 });
@@ -36,26 +40,30 @@ const Members = ({ title, hint, members }) => html`
     <ul class="chips">
       ${members.map((id) => html`<li>${entities[id].label}</li>`)}
     </ul>
-    ${!members.length && html`<span class="muted">No member</span>`}
+    ${!members.length && html`<span class="muted">No asserted member</span>`}
   </dd>
 `;
 
 const Inclusion = ({ share, part, whole }) =>
   html`<div class="inclusion">
-    <p><b class="number">${percent(share)}</b> of <b>${part.label}</b> lies in <b>${whole.label}</b></p>
+    <p><b>${percent(share)}</b> of ${part} lies in ${whole}</p>
     <${Bar} share=${share} />
   </div>`;
 
 function Evidence({ edge }) {
   const { subject, object, verdict } = edge;
   const ground = findings.edges.grounds[edge.ground];
+  const [lower, upper] =
+    subject.label.length + object.label.length > SENTENCE_LABELS
+      ? ["the subclass", "the superclass"]
+      : [subject, object].map((cls) => html`<${Label} thing=${cls} />`);
   const converse = { kind: "axiom", subject: object, object: subject, stated: false };
   return html`<section class="evidence" aria-label="Evidence">
     <header>
       <div>
         <h2><${Phrase} statement=${edge} /></h2>
         <p>
-          <span class="verdict ${verdict}"><${Mark} verdict=${verdict} />${VERDICTS[verdict].title}</span>
+          <span class="verdict ${verdict}"><${VerdictName} verdict=${verdict} /></span>
           ${ground ? `${ground[0].toUpperCase()}${ground.slice(1)}.` : VERDICTS[verdict].meaning}
         </p>
       </div>
@@ -63,9 +71,11 @@ function Evidence({ edge }) {
     </header>
     <div class="sides">
       <div>
-        <${Inclusion} share=${edge.degree} part=${subject} whole=${object} />
-        <${Inclusion} share=${edge.converse} part=${object} whole=${subject} />
-        <p class="detail">Evidence: ${plural(edge.evidence, "member")} in common, predicted ones included</p>
+        <${Inclusion} share=${edge.degree} part=${lower} whole=${upper} />
+        <${Inclusion} share=${edge.converse} part=${upper} whole=${lower} />
+        <p class="detail">
+          Evidence: ${plural(edge.evidence, "member")} in common, predicted ones included
+        </p>
       </div>
       <dl>
         <${Members} title="For" members=${edge.supporting} hint="Members of both classes" />
@@ -96,8 +106,8 @@ function EdgeList({ rows, selected, inputs, onSelect }) {
           >
             <${Mark} verdict=${edge.verdict} />
             <span class="named">
-              <span class="label">${edge.subject.label}</span>
-              <span class="detail">under ${edge.object.label}</span>
+              <${Label} thing=${edge.subject} clipped />
+              <span class="detail under">under <${Label} thing=${edge.object} clipped /></span>
             </span>
             <span class="number" title="Inclusion">${decimal(edge.degree)}</span>
             <${Decision} statement=${edge} compact />
@@ -117,11 +127,7 @@ function VerdictFilter({ rows, chosen, onChoose }) {
   return html`<div class="filters" role="group" aria-label="Verdict">
     ${button("", rows.length, "All")}
     ${URGENCY.filter((verdict) => counts.has(verdict)).map((verdict) =>
-      button(
-        verdict,
-        counts.get(verdict),
-        html`<${Mark} verdict=${verdict} />${VERDICTS[verdict].title}`,
-      ),
+      button(verdict, counts.get(verdict), html`<${VerdictName} verdict=${verdict} />`),
     )}
   </div>`;
 }
@@ -133,16 +139,17 @@ function HierarchyBrowser() {
     ...settings.hierarchy,
   };
   const set = (changes) => configure("hierarchy", changes);
-  const scope = useMemo(
-    () => (only ? [...byInterest(only.parents), ...byInterest(only.children)] : edges),
-    [only],
-  );
+  const scope = useMemo(() => (only ? edgesAt(only) : edges), [only]);
   const listed = (verdict) => scope.filter((edge) => !verdict || edge.verdict === verdict);
   const rows = useMemo(() => listed(verdict), [scope, verdict]);
   const show = (edge) => (only ? { ...showingEdge(edge), focus: only } : showingEdge(edge));
   return html`
     <div class="toolbar">
-      <${Finder} label="Find a class" suggest=${suggestClasses} onPick=${(cls) => set(showingClass(cls))} />
+      <${Finder}
+        label="Find a class"
+        suggest=${suggestClasses}
+        onPick=${(cls) => set(showingClass(cls))}
+      />
       <${VerdictFilter}
         rows=${scope}
         chosen=${verdict}
@@ -158,7 +165,12 @@ function HierarchyBrowser() {
           <button class="link" onClick=${() => set({ only: null })}>Show all</button>
         </p>`
         }
-        <${EdgeList} rows=${rows} selected=${selected} inputs=${[rows]} onSelect=${(edge) => set(show(edge))} />
+        <${EdgeList}
+          rows=${rows}
+          selected=${selected}
+          inputs=${[rows]}
+          onSelect=${(edge) => set(show(edge))}
+        />
         <${KeyHints} />
       </div>
       <div class="card stage">
@@ -172,7 +184,7 @@ function HierarchyBrowser() {
         ${
           selected
             ? html`<${Evidence} edge=${selected} />`
-            : html`<p class="evidence muted">Choose an edge to see the members for and against it.</p>`
+            : html`<p class="evidence muted">This class has no edges.</p>`
         }
       </div>
     </div>
@@ -183,7 +195,7 @@ function Hierarchy() {
   const { total } = findings.edges;
   return html`
     <${Heading} title="Hierarchy">
-      What the ontology declares and what the data implies, together. Arrows point to the superclass.
+      What the ontology declares and what the data implies. Arrows point to the superclass.
     <//>
     ${
       total > edges.length &&

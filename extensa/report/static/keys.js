@@ -13,6 +13,7 @@ const rowInHand = () =>
 
 function moveBy(step) {
   const rows = allRows();
+  if (!rows.length) return;
   const index = rows.indexOf(rowInHand()) + step;
   const row = rows[Math.max(index, 0)];
   row?.focus({ preventScroll: true });

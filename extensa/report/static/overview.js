@@ -16,7 +16,7 @@ const Finding = ({ question, number, summary, statements, onOpen }) =>
     <h2>${question}</h2>
     <p><strong>${count(number)}</strong> ${summary}</p>
     <ul>
-      ${examplesOf(statements).map((statement) => html`<li><${Phrase} statement=${statement} /></li>`)}
+      ${examplesOf(statements).map((each) => html`<li><${Phrase} statement=${each} /></li>`)}
     </ul>
     ${
       statements.length > 0 &&
@@ -59,7 +59,7 @@ function Findings() {
     <${Finding}
       question="Which axioms are missing?"
       number=${verdicts.new}
-      summary="that the data implies and ${counts.axioms ? "the ontology lacks" : "nothing declares"}"
+      summary="that the data implies and no ontology declares"
       statements=${proposed}
       onOpen=${() => openEdges(proposed)}
     />
@@ -91,7 +91,7 @@ function Verdicts() {
     const shown = withVerdict(verdict);
     return html`<li class=${verdict}>
       <button class="link" disabled=${!shown.length} onClick=${() => openEdges(shown)}>
-        <${Mark} verdict=${verdict} />${VERDICTS[verdict].title}
+        <${VerdictName} verdict=${verdict} />
       </button>
       <span class="number">${count(verdicts[verdict])}</span>
       <${Bar} share=${verdicts[verdict] / most} />
@@ -101,7 +101,7 @@ function Verdicts() {
   return html`<section class="part">
     <h2>The ontology against the data</h2>
     <p class="lead">
-      The hierarchy was induced from the entities alone, and then compared with the declared one.${" "}
+      The hierarchy is induced from the entities alone, then compared with the declared one.${" "}
       ${
         agreement &&
         `They agree with ${Object.entries(AGREEMENT)
@@ -116,7 +116,7 @@ function Verdicts() {
   </section>`;
 }
 
-/** A further list that comes ready to show: a title, a sentence, column titles and rows of cells. */
+/** A further list, which comes ready to show. */
 function Aside({ aside: { title, meaning, columns, rows, total, rest } }) {
   const column = (title, index) => ({
     title,
@@ -129,7 +129,10 @@ function Aside({ aside: { title, meaning, columns, rows, total, rest } }) {
     <${Table} label=${title} columns=${columns.map(column)} rows=${rows} size=${10} />
     ${
       total > rows.length &&
-      html`<p class="cut">This page holds the first ${count(rows.length)}. In Python, <code>${rest}</code> has them all.</p>`
+      html`<p class="cut">
+        This page holds the first ${count(rows.length)}.${" "}
+        In Python, <code>${rest}</code> has them all.
+      </p>`
     }
   </details>`;
 }
@@ -138,9 +141,10 @@ function Overview() {
   const { counts, verdicts, notes, asides } = findings;
   return html`
     <${Heading} title=${findings.title}>
-      ${plural(counts.entities, "entity", "entities")} in ${plural(counts.classes, "class", "classes")},
-      with ${plural(counts.assertions, "asserted type")}, ${plural(counts.links, "link")} and${" "}
-      ${plural(counts.axioms, "subclass axiom", "subclass axioms")}.
+      ${plural(counts.entities, "entity", "entities")} in${" "}
+      ${plural(counts.classes, "class", "classes")}, with${" "}
+      ${plural(counts.assertions, "asserted type")}, ${plural(counts.links, "link")} and${" "}
+      ${plural(counts.axioms, "subclass axiom")}.
     <//>
     <${Notes} notes=${notes.learning} />
     <${Findings} />

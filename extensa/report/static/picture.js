@@ -1,13 +1,14 @@
 // The picture of one class's surroundings, with superclasses on the left.
 
 const NODE = { width: 168, height: 40 };
+const COLUMN_GAP = 56;
 const BADGE = { width: 20, height: 20 };
 /** How many subclasses are drawn at first, and how many more on each request. */
 const CHILDREN = 7;
 const PARENTS = 4;
 const ANCESTORS = 3;
 /** A picture is easy to take in up to four columns, and a few more edges than a tree has. */
-const MAX_WIDTH = 1000;
+const MAX_COLUMNS = 4;
 const SPARE_LINKS = 3;
 
 const URGENCY = Object.keys(VERDICTS);
@@ -19,6 +20,17 @@ function byInterest(some = []) {
   return [...some].sort((a, b) => rank(a) - rank(b) || b.evidence - a.evidence);
 }
 
+/** Let the verdicts take turns, so that a few edges show both what is declared and what is new. */
+function inTurns(some) {
+  const taken = new Map();
+  const turn = ({ verdict }) => {
+    taken.set(verdict, (taken.get(verdict) ?? 0) + 1);
+    return taken.get(verdict) + (verdict === "induced" ? some.length : 0);
+  };
+  const turns = byInterest(some).map((edge) => [turn(edge), edge]);
+  return turns.sort(([a], [b]) => a - b).map(([, edge]) => edge);
+}
+
 /**
  * Choose the classes to draw around one: the ends of the `pinned` edge, its superclasses and
  * subclasses and, within `reach`, their own superclasses and subclasses where there is room.
@@ -27,7 +39,7 @@ function surroundings(focus, pinned, pages, reach) {
   const shown = new Set([focus]);
   const add = (some, end, most) => {
     const fresh = new Set(
-      byInterest(some)
+      inTurns(some)
         .map((edge) => edge[end])
         .filter((cls) => !shown.has(cls)),
     );
@@ -53,10 +65,14 @@ function surroundings(focus, pinned, pages, reach) {
   };
 }
 
-function layOut({ nodes, links }) {
+/** Lay out boxes and edges, with `spare` pixels for each column to grow by. */
+function layOut({ nodes, links }, spare = 0) {
+  const longest = Math.max(...nodes.map((cls) => cls.label.length));
+  const wider = Math.min(spare * 0.8, Math.max(24, longest * 7.5 + 22 - NODE.width), 160);
+  const ranksep = COLUMN_GAP + Math.min(spare - wider, 64);
   const graph = new dagre.graphlib.Graph({ multigraph: true });
-  graph.setGraph({ rankdir: "RL", nodesep: 10, edgesep: 6, ranksep: 56, marginx: 16, marginy: 16 });
-  for (const cls of nodes) graph.setNode(String(cls.id), { ...NODE });
+  graph.setGraph({ rankdir: "RL", nodesep: 10, edgesep: 6, ranksep, marginx: 16, marginy: 16 });
+  for (const cls of nodes) graph.setNode(String(cls.id), { ...NODE, width: NODE.width + wider });
   // A reversed axiom is placed as the data has it, so that its arrow points the wrong way.
   const placed = (edge, ends) => (edge.verdict === "reversed" ? [...ends].reverse() : ends);
   const keyOf = (edge) => {
@@ -75,13 +91,15 @@ function layOut({ nodes, links }) {
 }
 
 /** Lay out the widest surroundings that are easy to take in, or else the nearest. */
-function compose(focus, pinned, pages) {
+function compose(focus, pinned, pages, room) {
   for (let reach = 3; ; reach -= 1) {
     const around = surroundings(focus, pinned, pages, reach);
     const tangled = around.links.length > around.nodes.length + SPARE_LINKS;
     if (reach > 0 && tangled) continue;
-    const layout = layOut(around);
-    if (reach === 0 || layout.width <= MAX_WIDTH) return { ...around, ...layout };
+    const { width, boxes } = layOut(around);
+    const columns = new Set([...boxes.values()].map((box) => box.x)).size;
+    if (reach > 0 && columns > MAX_COLUMNS) continue;
+    return { ...around, ...layOut(around, Math.max(0, room - width) / columns) };
   }
 }
 
@@ -156,26 +174,31 @@ const Box = ({ cls, box: { x, y, width, height }, focused, onFocusClass }) =>
   html`<foreignObject x=${x - width / 2} y=${y - height / 2} width=${width} height=${height}>
     <button
       class="node"
-      title="${cls.label}${"\n"}${cls.name}"
+      title=${cls.name}
       aria-current=${focused}
       onClick=${() => onFocusClass(cls)}
     >
-      <span class="label">${cls.label}</span>
+      <${Label} thing=${cls} clipped />
       <span class="detail">
         ${plural(cls.members, "member")}${cls.children && ` · ${count(cls.children.length)} below`}
       </span>
     </button>
   </foreignObject>`;
 
+/** A picture shrinks this far to fit its frame, and then scrolls. */
+const least = (length) => `${length * 0.8}px`;
+
 function Picture({ focus, pinned, selected, onSelect, onFocusClass }) {
   const [asked, setAsked] = useState({});
+  const frame = useRef();
+  const [room, setRoom] = useState(0);
+  useLayoutEffect(() => setRoom(frame.current.offsetWidth), []);
   const pages = asked.focus === focus ? asked.pages : 1;
   const { width, height, boxes, routes, hiddenParents, hiddenChildren } = useMemo(
-    () => compose(focus, pinned, pages),
-    [focus, pinned, pages],
+    () => compose(focus, pinned, pages, room),
+    [focus, pinned, pages, room],
   );
 
-  const frame = useRef();
   useLayoutEffect(() => {
     const { clientWidth, clientHeight, scrollWidth, scrollHeight } = frame.current;
     const { x, y } = routes.find(({ edge }) => edge === pinned) ?? boxes.get(focus);
@@ -185,6 +208,7 @@ function Picture({ focus, pinned, selected, onSelect, onFocusClass }) {
     );
   }, [boxes]);
 
+  const drawn = new Set(routes.map(({ edge }) => edge.verdict));
   const undrawn = [
     hiddenParents && plural(hiddenParents, "more superclass", "more superclasses"),
     hiddenChildren && plural(hiddenChildren, "more subclass", "more subclasses"),
@@ -193,22 +217,33 @@ function Picture({ focus, pinned, selected, onSelect, onFocusClass }) {
     <div class="picture" ref=${frame}>
       <svg
         viewBox="0 0 ${width} ${height}"
-        style=${{ maxWidth: `${width}px`, minWidth: `${width * 0.8}px` }}
+        style=${{ maxWidth: `${width}px`, minWidth: least(width), minHeight: least(height) }}
         role="group"
         aria-label="The classes around ${focus.label}"
       >
         ${routes.map(
           (route) =>
-            html`<${Link} key="edge ${route.edge.id}" route=${route} selected=${route.edge === selected} onSelect=${onSelect} />`,
+            html`<${Link}
+              key="edge ${route.edge.id}"
+              route=${route}
+              selected=${route.edge === selected}
+              onSelect=${onSelect}
+            />`,
         )}
         ${[...boxes].map(
           ([cls, box]) =>
-            html`<${Box} key=${cls.id} cls=${cls} box=${box} focused=${cls === focus} onFocusClass=${onFocusClass} />`,
+            html`<${Box}
+              key=${cls.id}
+              cls=${cls}
+              box=${box}
+              focused=${cls === focus}
+              onFocusClass=${onFocusClass}
+            />`,
         )}
       </svg>
     </div>
     <div class="caption">
-      <${Legend} verdicts=${URGENCY.filter((verdict) => routes.some(({ edge }) => edge.verdict === verdict))} />
+      <${Legend} verdicts=${URGENCY.filter((verdict) => drawn.has(verdict))} />
       ${
         undrawn.length > 0 &&
         html`<button class="link" onClick=${() => setAsked({ focus, pages: pages + 2 })}>
@@ -227,7 +262,7 @@ const Legend = ({ verdicts }) =>
           <svg class="edge ${verdict}" viewBox="0 0 26 4" aria-hidden="true">
             <path class="line" d="M0 2h26" />
           </svg>
-          <${Mark} verdict=${verdict} />${VERDICTS[verdict].title}
+          <${VerdictName} verdict=${verdict} />
         </li>`,
     )}
   </ul>`;

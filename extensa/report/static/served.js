@@ -64,13 +64,23 @@ function Entity({ name }) {
         <h2>${subject.label}</h2>
         <p class="lead">${subject.description} <span class="detail">${subject.name}</span></p>
         <h3>Types that it may be missing</h3>
-        <${Table} label="Candidate types" columns=${[cls, degree, support, why, decision]} rows=${statements(rows, false)} reviewable />
+        <${Table}
+          label="Candidate types"
+          columns=${[cls, degree, support, why, decision]}
+          rows=${statements(rows, false)}
+          reviewable
+        />
       </section>
       ${
         found.types.length > 0 &&
         html`<section class="part">
         <h3>Types that the graph asserts</h3>
-        <${Table} label="Asserted types" columns=${[cls, support, decision]} rows=${statements(found.types, true)} reviewable />
+        <${Table}
+          label="Asserted types"
+          columns=${[cls, support, decision]}
+          rows=${statements(found.types, true)}
+          reviewable
+        />
       </section>`
       }
     `;
@@ -105,12 +115,15 @@ function Editor({ view, label, action, onSubmit, ...rest }) {
     event.preventDefault();
     if (draft.trim()) onSubmit(draft);
   };
+  const onKeyDown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event);
+  };
   return html`<form class="editor" onSubmit=${submit}>
     <textarea
       aria-label=${label}
       value=${draft}
       onInput=${(event) => configure(view, { draft: event.target.value })}
-      onKeyDown=${(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)}
+      onKeyDown=${onKeyDown}
       ...${rest}
     />
     <button class="button primary" disabled=${!draft.trim()}>${action}</button>
@@ -120,7 +133,7 @@ function Editor({ view, label, action, onSubmit, ...rest }) {
 function LookUp() {
   const { entity, text } = settings.lookup ?? {};
   return html`
-    <${Heading} title="Look up">The types of any entity in the graph, or of one that isn’t in it yet.<//>
+    <${Heading} title="Look up">The types of any entity, in the graph or not.<//>
     <div class="pair">
       <section class="card">
         <h3>An entity in the graph</h3>
@@ -142,7 +155,8 @@ function LookUp() {
         />
       </section>
     </div>
-    ${entity && html`<${Entity} key=${entity} name=${entity} />`} ${text && html`<${Described} text=${text} />`}
+    ${entity && html`<${Entity} key=${entity} name=${entity} />`}
+    ${text && html`<${Described} text=${text} />`}
   `;
 }
 
@@ -157,7 +171,11 @@ function Solutions({ results: { head, results } }) {
   }));
   return html`
     <p class="status"><b>${plural(results.bindings.length, "row")}</b></p>
-    <${Table} label="Results" columns=${columns} rows=${results.bindings.map((binding) => ({ binding }))} />
+    <${Table}
+      label="Results"
+      columns=${columns}
+      rows=${results.bindings.map((binding) => ({ binding }))}
+    />
   `;
 }
 
@@ -191,7 +209,9 @@ function Sparql() {
     <div class="toolbar filters" role="group" aria-label="Examples">
       ${examples.map(
         ({ title, query }) =>
-          html`<button aria-pressed=${query === asked?.query} onClick=${() => run(query)}>${title}</button>`,
+          html`<button aria-pressed=${query === asked?.query} onClick=${() => run(query)}>
+            ${title}
+          </button>`,
       )}
     </div>
     <${Editor}
@@ -208,7 +228,8 @@ function Sparql() {
   `;
   return html`
     <${Heading} title="SPARQL">
-      Query the source and the results together. <code>xt:</code> and the source’s prefixes are declared.
+      Query the source and the results together. <code>xt:</code> and the source’s prefixes are
+      declared for you.
     <//>
     <${Awaited} state=${info}>${show}<//>
   `;

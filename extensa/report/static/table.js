@@ -47,7 +47,9 @@ function Table({ label, columns, rows, size = 50, inputs = [], reviewable }) {
   };
   const line = (row, index) =>
     html`<tr key=${row.id ?? index} ...${reviewable && reviewableRow(row, index)}>
-      ${columns.map(({ title, name, cell }) => html`<td class=${name} data-title=${title}>${cell(row)}</td>`)}
+      ${columns.map(
+        ({ title, name, cell }) => html`<td class=${name} data-title=${title}>${cell(row)}</td>`,
+      )}
     </tr>`;
 
   return html`<div class="table ${reviewable ? "reviewable" : ""}">

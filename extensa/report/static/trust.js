@@ -2,7 +2,7 @@
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
-/** A chart of shares against degrees. A series has a `label`, `points`, a `colour` and a `style`. */
+/** Shares against degrees. A series has a `label`, `points`, a `colour` and a `style`. */
 function ShareChart({ description, xTitle, series }) {
   const canvas = useRef();
   useLayoutEffect(() => {
@@ -53,7 +53,9 @@ function ShareChart({ description, xTitle, series }) {
     });
     return () => chart.destroy();
   }, [darkScheme.matches]);
-  return html`<div class="chart"><canvas ref=${canvas} role="img" aria-label=${description} /></div>`;
+  return html`<div class="chart">
+    <canvas ref=${canvas} role="img" aria-label=${description} />
+  </div>`;
 }
 
 const numberColumn = (title, format, valueOf) => ({
@@ -69,6 +71,8 @@ const THRESHOLD_COLUMNS = [
   numberColumn("Recall", percent, (row) => row.recall),
 ];
 
+const binInWords = (bin) => `At degree ${decimal(bin.degree)}, ${percent(bin.observed)} were true.`;
+
 function HeldOut({ quality }) {
   const thresholds = quality.thresholds.filter((row) => row.predictions);
   const bins = quality.calibration.filter((bin) => bin.predictions);
@@ -77,13 +81,14 @@ function HeldOut({ quality }) {
   const strict = thresholds.findLast((row) => row.degree <= 0.9);
   return html`
     <p class="lead">
-      ${plural(quality.held_out, "asserted type was", "asserted types were")} hidden from the model as a
-      test. It ranked the hidden type first <b>${percent(quality.hits_at_1)}</b> of the time, and
-      among its first ten <b>${percent(quality.hits_at_10)}</b> of the time.${" "}
+      As a test, the model had to find ${plural(quality.held_out, "asserted type")} that were
+      hidden from it. It ranked the hidden type first <b>${percent(quality.hits_at_1)}</b> of the
+      time, and among its first ten <b>${percent(quality.hits_at_10)}</b> of the time.${" "}
       ${
         strict
-          ? html`From degree ${strict.degree}, <b>${percent(strict.precision)}</b> of its predictions
-            were right, and they found <b>${percent(strict.recall)}</b> of what was hidden.`
+          ? html`From degree ${strict.degree}, <b>${percent(strict.precision)}</b> of its
+            predictions were right, and they found <b>${percent(strict.recall)}</b> of what was
+            hidden.`
           : "It was never sure enough to predict one."
       }
     </p>
@@ -111,7 +116,7 @@ function HeldOut({ quality }) {
         <h3>Calibration</h3>
         <p class="muted">Degrees are off by ${quality.calibration_error.toFixed(3)} on average.</p>
         <${ShareChart}
-          description=${bins.map((bin) => `At degree ${decimal(bin.degree)}, ${percent(bin.observed)} were true.`).join(" ")}
+          description=${bins.map(binInWords).join(" ")}
           xTitle="Degree"
           series=${[
             { label: "Found true", colour: "accent", points: points(bins, "observed") },
@@ -178,17 +183,27 @@ function Completeness() {
     <h2>Completeness by class</h2>
     <p class="lead">
       The graph asserts an estimated <b>${percent(findings.completeness)}</b> of its true types. The
-      degrees rest on these estimates: the less complete a class, the likelier that a missing type is
-      true.
+      degrees rest on these estimates: the less complete a class, the likelier that a missing type
+      is true.
     </p>
     <div class="card">
-      <${SearchBox} label="Search classes" value=${query} onInput=${(event) => setQuery(event.target.value)} />
-      <${Table} label="Completeness" columns=${COMPLETENESS_COLUMNS} rows=${rows} size=${8} inputs=${[query]} />
+      <${SearchBox}
+        label="Search classes"
+        value=${query}
+        onInput=${(event) => setQuery(event.target.value)}
+      />
+      <${Table}
+        label="Completeness"
+        columns=${COMPLETENESS_COLUMNS}
+        rows=${rows}
+        size=${8}
+        inputs=${[query]}
+      />
       ${
         findings.counts.classes > classes.length &&
         html`<p class="cut">
-        This page holds ${count(classes.length)} of ${count(findings.counts.classes)} classes. All of
-        them are in <code>completeness.tsv</code>, in the result’s folder.
+        This page holds ${count(classes.length)} of ${count(findings.counts.classes)} classes.
+        All of them are in <code>completeness.tsv</code>, in the result’s folder.
       </p>`
       }
     </div>
@@ -201,7 +216,7 @@ const Trust = () => html`
     ${
       findings.quality
         ? html`<${HeldOut} quality=${findings.quality} />`
-        : html`<p class="lead">No model was tested on this graph, so there are no measures to show.</p>`
+        : html`<p class="lead">No model was tested on this graph.</p>`
     }
   </section>
   ${findings.completeness !== null && html`<${Completeness} />`}

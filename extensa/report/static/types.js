@@ -94,12 +94,24 @@ function TypeReview({ view, label, all, columns, limit, cut }) {
         onInput=${(event) => set("query")(event.target.value)}
       />
       <${Choice} label="Class" value=${cls} options=${options} onChoose=${set("cls")} />
-      <${Choice} label=${limit.label} value=${bound} options=${limit.options} onChoose=${set("bound")} />
-      <${Choice} label="Decision" value=${decided} options=${DECISION_FILTER} onChoose=${set("decided")} />
+      <${Choice}
+        label=${limit.label}
+        value=${bound}
+        options=${limit.options}
+        onChoose=${set("bound")}
+      />
+      <${Choice}
+        label="Decision"
+        value=${decided}
+        options=${DECISION_FILTER}
+        onChoose=${set("decided")}
+      />
     </div>
     <div class="status">
       <p>
-        <b aria-live="polite">${filtered && `${count(rows.length)} of `}${plural(all.length, "row")}</b>
+        <b aria-live="polite">
+          ${filtered && `${count(rows.length)} of `}${plural(all.length, "row")}
+        </b>
         ${
           open.length > 1 &&
           html`<button class="link" onClick=${() => decide(open, "accept")}>
@@ -143,8 +155,8 @@ function MissingTypes() {
       in <code>memberships.tsv</code>, in the result’s folder.`;
   return html`
     <${Heading} title="Missing types">
-      Types that the graph doesn’t assert. The <b>degree</b> is the probability that one is true. The${" "}
-      <b>support</b> is how likely this graph is to assert it, judging by the rest of the entity.
+      Types that the graph doesn’t assert. The <b>degree</b> is the probability that one is true.
+      The <b>support</b> is how likely this graph is to assert it, judging by everything else.
     <//>
     ${
       missingTypes.length
@@ -169,8 +181,8 @@ function SuspectTypes() {
       of them, run <code>extensa audit DIR --top ${total}</code>.`;
   return html`
     <${Heading} title="Suspect types">
-      Types that the graph asserts, but that fit badly with everything else about the entity. The most
-      suspect come first. Some will be wrong, and some only unusual.
+      Types that the graph asserts, but that fit badly with everything else about the entity. The
+      most suspect come first. Some will be wrong, and some only unusual.
     <//>
     ${
       suspectTypes.length
@@ -182,7 +194,7 @@ function SuspectTypes() {
           limit=${SUPPORT_LIMIT}
           cut=${cut}
         />`
-        : html`<${Empty}>No asserted type stands out as suspect. ${findings.notes.learning.join(" ")}<//>`
+        : html`<${Empty}>No type looks suspect. ${findings.notes.learning.join(" ")}<//>`
     }
   `;
 }

@@ -26,20 +26,39 @@ const Mark = ({ verdict }) =>
     <${Icon} name=${verdict} />
   </span>`;
 
+const VerdictName = ({ verdict }) => html`<${Mark} verdict=${verdict} />${VERDICTS[verdict].title}`;
+
 const Bar = ({ share }) =>
   html`<span class="bar" aria-hidden="true"><span style=${{ width: `${share * 100}%` }} /></span>`;
 
 const Meter = ({ share, format = decimal }) =>
-  html`<span class="meter"><span class="number">${format(share)}</span><${Bar} share=${share} /></span>`;
+  html`<span class="meter">
+    <span class="number">${format(share)}</span><${Bar} share=${share} />
+  </span>`;
+
+/**
+ * A thing's label. Of one that is a path, like `film.actor`, the last part stands out, and it may
+ * wrap between its parts. A `clipped` label keeps to one line, and its path gives way first.
+ */
+function Label({ thing: { label, name }, clipped }) {
+  const cut = /\s/.test(label) ? 0 : label.search(/(?<=\w[./])[a-z][^./]{2,}$/);
+  const [path, leaf] = cut > 0 ? [label.slice(0, cut), label.slice(cut)] : ["", label];
+  const parts = (text) =>
+    clipped ? text : text.split(/(?<=[._/])/).flatMap((part) => [part, html`<wbr />`]);
+  return html`<span class="label ${clipped ? "clipped" : ""}" title=${clipped ? label : name}>
+    ${path && html`<span class="path">${parts(path)}</span>`}<b>${parts(leaf)}</b>
+  </span>`;
+}
 
 /** An entity or a class by its label, above whatever tells it from others of that label. */
 function Named({ thing, onClick }) {
   const detail = thing.description || (!thing.short?.endsWith(thing.label) && thing.short);
+  const label = html`<${Label} thing=${thing} />`;
   return html`<span class="named" title=${thing.name}>
     ${
       onClick
-        ? html`<button class="label link" tabindex="-1" onClick=${onClick}>${thing.label}</button>`
-        : html`<span class="label">${thing.label}</span>`
+        ? html`<button class="link" tabindex="-1" onClick=${onClick}>${label}</button>`
+        : label
     }
     ${detail && html`<span class="detail">${detail}</span>`}
   </span>`;
@@ -47,8 +66,7 @@ function Named({ thing, onClick }) {
 
 const Phrase = ({ statement: { kind, subject, object } }) =>
   html`<span class="phrase">
-    <b title=${subject.name}>${subject.label}</b> ${LINK_WORDS[kind]}${" "}
-    <b title=${object.name}>${object.label}</b>
+    <${Label} thing=${subject} /> ${LINK_WORDS[kind]} <${Label} thing=${object} />
   </span>`;
 
 const Heading = ({ title, children }) =>
@@ -76,7 +94,11 @@ const SearchBox = ({ label, value = "", ...rest }) =>
 
 /** A drop-down list of [value, text] options. */
 const Choice = ({ label, value = "", options, onChoose }) =>
-  html`<select aria-label=${label} value=${value} onChange=${(event) => onChoose(event.target.value)}>
+  html`<select
+    aria-label=${label}
+    value=${value}
+    onChange=${(event) => onChoose(event.target.value)}
+  >
     ${options.map(([value, text]) => html`<option value=${value}>${text}</option>`)}
   </select>`;
 
@@ -128,6 +150,7 @@ function Finder({ label, suggest, onPick }) {
     [typed],
   );
   const things = answer?.things ?? [];
+  const excuse = waiting ? "Searching…" : (error ?? "No match");
   const pick = (thing) => {
     setQuery("");
     onPick(thing);
@@ -158,7 +181,12 @@ function Finder({ label, suggest, onPick }) {
       onInput=${onInput}
       onKeyDown=${onKeyDown}
     />
-    <ul id="suggestions" role="listbox" hidden=${!typed} onMouseDown=${(event) => event.preventDefault()}>
+    <ul
+      id="suggestions"
+      role="listbox"
+      hidden=${!typed}
+      onMouseDown=${(event) => event.preventDefault()}
+    >
       ${things.map(
         (thing, index) =>
           html`<li
@@ -170,7 +198,7 @@ function Finder({ label, suggest, onPick }) {
             <${Named} thing=${thing} />
           </li>`,
       )}
-      ${!things.length && html`<li class="muted">${waiting ? "Searching…" : (error ?? "No match")}</li>`}
+      ${!things.length && html`<li class="muted">${excuse}</li>`}
     </ul>
   </div>`;
 }
