@@ -66,8 +66,7 @@ def tabulate(completed: Completed, positions: Ints) -> Table[Membership]:
 def significant(rows: Memberships) -> Ints:
     """Give the positions of the memberships that are written out, best first within each entity."""
     chosen = np.flatnonzero((rows.degree >= MIN_DEGREE) | (rows.support >= MIN_SUPPORT))
-    rows = rows[chosen]
-    return chosen[np.lexsort((-rows.score, rows.status != Status.ASSERTED, rows.entities))]
+    return _in_order(rows, chosen)
 
 
 def complete(kb: KnowledgeBase, entities: Ints, top: int) -> Table[Membership]:
@@ -168,9 +167,19 @@ def _best_of(kb: KnowledgeBase, entities: Ints, top: int) -> Iterator[_Picked]:
 
 def _best(rows: Memberships, top: int) -> Ints:
     """Give the positions of each entity's best unasserted classes, best first."""
-    ranks = rows.ranks()
-    chosen = np.flatnonzero((ranks < top) & (rows.status != Status.ASSERTED))
-    return chosen[np.lexsort((ranks[chosen], rows.entities[chosen]))]
+    ordered = _in_order(rows, np.flatnonzero(rows.status != Status.ASSERTED))
+    entities = rows.entities[ordered]
+    return ordered[np.arange(len(ordered)) - np.searchsorted(entities, entities) < top]
+
+
+def _in_order(rows: Memberships, positions: Ints) -> Ints:
+    """Sort positions by entity, then with the asserted first, and then by falling score."""
+    # One integer key sorts many times faster than three. Floats order as their bits do, once
+    # the negative ones are mirrored.
+    score = np.where(rows.status[positions] == Status.ASSERTED, np.inf, rows.score[positions])
+    bits = score.astype(np.float32).view(np.int32).astype(np.int64)
+    falling = 0x7FFFFFFF - np.where(bits < 0, bits ^ 0x7FFFFFFF, bits)
+    return positions[np.argsort(pack(rows.entities[positions], falling), kind="stable")]
 
 
 def _short(entities: Ints, found: Ints, top: int) -> Ints:

@@ -15,6 +15,7 @@ import numpy as np
 from extensa import completion
 from extensa.completion import Link, Membership
 from extensa.kg.arrays import Floats, Ints
+from extensa.kg.assertions import RESULTS_GRAPH
 from extensa.kg.memberships import Memberships
 from extensa.kg.table import Table
 from extensa.reasoning.logic import Logic
@@ -209,6 +210,15 @@ class KnowledgeBase:
         from extensa.write_back import to_rdflib
 
         return to_rdflib(self)
+
+    def publish(self, url: str, *, graph: str = RESULTS_GRAPH) -> None:
+        """Replace one named graph of a store with the results, by the Graph Store Protocol.
+
+        :raises InputError: if that graph holds the source, or the store refuses.
+        """
+        from extensa.kg.publishing import publish
+
+        publish(self.result_turtle(), self.graph, url, graph)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a result folder, which appears whole or not at all.

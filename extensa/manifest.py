@@ -95,6 +95,9 @@ class Manifest:
 
     @classmethod
     def _from_json(cls, data: Mapping[str, Any]) -> Self:
+        content = {key: value for key, value in data.items() if key != "fingerprint"}
+        if _digest(content) != data["fingerprint"]:
+            raise ValueError("it does not match its fingerprint")
         return cls(
             version=data["version"],
             inputs=tuple(Input(**each) for each in data["inputs"]),
@@ -109,10 +112,17 @@ class Manifest:
 
     def to_json(self) -> str:
         """Give the text of ``manifest.json``."""
-        data = {"format": _KIND, "format_version": FORMAT_VERSION} | asdict(self)
+        data = self._content() | {"fingerprint": self.fingerprint}
         return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
     @property
     def fingerprint(self) -> str:
-        """A digest that changes whenever a saved file does."""
-        return hashlib.sha256(self.to_json().encode()).hexdigest()
+        """A digest of the manifest, which changes whenever a saved file does."""
+        return _digest(self._content())
+
+    def _content(self) -> dict[str, Any]:
+        return {"format": _KIND, "format_version": FORMAT_VERSION} | asdict(self)
+
+
+def _digest(content: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

@@ -1,9 +1,195 @@
-"""What a run found, in plain words."""
+"""What a run found, in plain words: how far to trust it, and its best finds of each kind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from io import StringIO
+from itertools import chain
+from textwrap import fill, indent
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from extensa.completion import tabulate
+from extensa.explanation import suspects
+from extensa.kg.arrays import Ints
+from extensa.kg.cells import terminal_cell
+from extensa.kg.errors import InputError
+from extensa.kg.memberships import MIN_DEGREE, Status
+from extensa.kg.table import Lookup, Table
+
+if TYPE_CHECKING:
+    from extensa.knowledge_base import KnowledgeBase
+
+#: From this degree a membership is more likely true than not.
+LIKELY = 0.5
+
+_SHOWN = 5
+#: The finds shown are picked for variety from this many of the best.
+_POOL = 500
+_WIDTH = 96
 
 
-def summarise(kb):
-    return repr(kb)
+def summarise(kb: KnowledgeBase) -> str:
+    """Give the closing summary of a run."""
+    counts = kb.manifest.counts
+    size = (
+        f"{_count(counts['entities'], 'entity', 'entities')}, "
+        f"{_count(counts['classes'], 'class', 'classes')} and "
+        f"{_count(counts['asserted'], 'asserted type')}, in {_count(counts['triples'], 'triple')}."
+    )
+    sections = (_trust(kb), _missing(kb), _suspect(kb), _new_axioms(kb), _doubtful(kb), _notes(kb))
+    texts = ("\n".join(section) for section in sections)
+    return "\n\n".join([size, *filter(None, texts)])
 
 
-def next_steps(kb):
-    return []
+def next_steps(kb: KnowledgeBase) -> list[list[str]]:
+    """Suggest commands, less the folder, that follow up the best find."""
+    graph, steps = kb.graph, []
+    for position in _best_missing(kb)[:1]:
+        entity = _typeable(kb, "entity", int(kb.memberships.entities[position]))
+        class_ = _typeable(kb, "class", int(kb.memberships.classes[position]))
+        steps += [["explain", entity, class_], ["complete", entity]]
+    if kb.learning.model:
+        steps.append(["audit"])
+    elif len(graph.type_pairs):
+        steps.append(["members", graph.short(graph.classes[graph.type_pairs[0, 1]])])
+    return [*steps, ["serve"]]
+
+
+def _trust(kb: KnowledgeBase) -> Iterator[str]:
+    quality, completeness = kb.manifest.quality, kb.manifest.completeness
+    if quality or completeness:
+        yield "How far to trust it"
+    if quality:
+        yield _sentence(
+            f"Of {quality.held_out:,} held-out types, the model ranked {quality.hits_at_1:.0%} "
+            f"first and {quality.hits_at_10:.0%} in its top ten (MRR {quality.mrr:.3f})."
+        )
+        for row in quality.thresholds:
+            if row.degree in (LIKELY, 0.9) and row.predictions:
+                yield _sentence(
+                    f"From degree {row.degree}, {row.precision:.0%} of "
+                    f"{_count(row.predictions, 'prediction')} were right, and they found "
+                    f"{row.recall:.0%} of those types."
+                )
+    if completeness:
+        source = "by your setting" if kb.manifest.settings["completeness"] else "by estimate"
+        gaps = [row for row in kb.class_completeness()[:3] if row.missing]
+        worst = ", ".join(f"{row.class_label} ({row.missing:,})" for row in gaps)
+        yield _sentence(
+            f"Completeness: the graph asserts {completeness:.1%} of the true types, {source}."
+            + (f" Most are missing from {worst}." if worst else "")
+        )
+
+
+def _missing(kb: KnowledgeBase) -> Iterator[str]:
+    rows, shown = kb.memberships, _best_missing(kb)
+    likely = np.bincount(rows.status[rows.degree >= LIKELY], minlength=len(Status))
+    heading = f"Missing types: {likely[Status.PREDICTED]:,} predicted from degree {LIKELY}"
+    if likely[Status.ENTAILED]:
+        heading += f", and {likely[Status.ENTAILED]:,} more through the ontology"
+    yield heading
+    yield from _table(tabulate(kb.completed, shown).select("entity", "class", "degree", "status"))
+
+
+def _suspect(kb: KnowledgeBase) -> Iterator[str]:
+    rows, ranked = suspects(kb)
+    if len(ranked):
+        yield "Suspect types: the assertions that the rest of the graph speaks against most"
+        shown = ranked[:_SHOWN]
+        columns = {
+            "entity": Lookup(kb.graph.entity_labels, rows.entities[shown]),
+            "class": Lookup(kb.graph.class_labels, rows.classes[shown]),
+        }
+        yield from _table(Table.from_columns({**columns, "support": rows.support[shown]}))
+
+
+def _new_axioms(kb: KnowledgeBase) -> Iterator[str]:
+    yield f"New axioms: {kb.manifest.counts['new']:,} that the data implies and the ontology lacks"
+    yield from _edges(kb, ["new"], "evidence")
+
+
+def _doubtful(kb: KnowledgeBase) -> Iterator[str]:
+    counts = kb.manifest.counts
+    verdicts = ("reversed", "unsupported", "untested", "confirmed")
+    if any(counts[verdict] for verdict in verdicts):
+        yield "Declared axioms: " + ", ".join(f"{counts[each]:,} {each}" for each in verdicts)
+        yield from _edges(kb, verdicts[:2], "verdict")
+    if agreement := kb.comparison.agreement:
+        yield _sentence(
+            f"The two hierarchies agree with edge F1 {agreement.edge_f1:.2f} and ancestor F1 "
+            f"{agreement.ancestor_f1:.2f}; taxonomic precision {agreement.taxonomic_precision:.2f}"
+            f", recall {agreement.taxonomic_recall:.2f}."
+        )
+
+
+def _notes(kb: KnowledgeBase) -> Iterator[str]:
+    notes = list(kb.manifest.notes)
+    if overlapping := kb.comparison.overlapping_disjoint:
+        notes.append(
+            f"{_count(len(overlapping), 'pair')} of classes declared disjoint share members, such "
+            f"as {overlapping[0].first_label} and {overlapping[0].second_label}."
+        )
+    clashes = kb.completed.clash_rows[:, 2] != Status.ASSERTED
+    if dropped := int((clashes & (kb.completed.clash_degrees >= LIKELY)).sum()):
+        notes.append(f"Declared disjointness overruled {_count(dropped, 'likely type')}.")
+    if notes:
+        yield "Notes"
+        yield from map(_sentence, notes)
+
+
+def _best_missing(kb: KnowledgeBase) -> Ints:
+    """Pick the best predictions, and then entailments, each with its own entity and class."""
+    rows = kb.memberships
+    written = np.flatnonzero((rows.status != Status.ASSERTED) & (rows.degree >= MIN_DEGREE))
+    unlikely = rows.degree[written] < LIKELY
+    best = written[np.lexsort((-rows.score[written], rows.status[written], unlikely))[:_POOL]]
+    for column in (rows.classes, rows.entities):
+        best = best[np.sort(np.unique(column[best], return_index=True)[1])]
+    return best[:_SHOWN]
+
+
+def _edges(kb: KnowledgeBase, verdicts: Iterable[str], extra: str) -> Iterator[str]:
+    label, findings = kb.graph.label, list(kb.comparison)
+    groups = ([row for row in findings if row.verdict == each][:_SHOWN] for each in verdicts)
+    rows = list(chain.from_iterable(groups))
+    columns: dict[str, list[Any]] = {
+        "subclass": [label(row.subclass) for row in rows],
+        "superclass": [label(row.superclass) for row in rows],
+        "degree": [row.degree for row in rows],
+        extra: [getattr(row, extra) for row in rows],
+    }
+    return _table(Table.from_columns(columns))
+
+
+def _typeable(kb: KnowledgeBase, kind: str, index: int) -> str:
+    """Give the label if that alone finds the entity or class, and else its short name."""
+    graph = kb.graph
+    find, names, labels = {
+        "entity": (graph.find_entity, graph.entities, graph.entity_labels),
+        "class": (graph.find_class, graph.classes, graph.class_labels),
+    }[kind]
+    try:
+        label = labels[index]
+        if label.isprintable() and not label.startswith("-") and find(label) == index:
+            return label
+    except InputError:
+        pass
+    name = names[index]
+    return graph.short(name if name.isprintable() and name[0] != "-" else graph.iri(name))
+
+
+def _table(table: Table[Any]) -> Iterator[str]:
+    if table:
+        text = StringIO()
+        table.write(text)
+        yield indent(text.getvalue().rstrip("\n"), "  ")
+
+
+def _sentence(text: str) -> str:
+    return fill(terminal_cell(text), _WIDTH, initial_indent="  ", subsequent_indent="  ")
+
+
+def _count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -1,5 +1,6 @@
 """The command line. Each command is a plain function in a module of its own."""
 
+import io
 import os
 import sys
 import warnings
@@ -31,6 +32,7 @@ COMMANDS = {
 }
 
 _BAD_INPUT = 2
+_INTERRUPTED = 130
 
 
 def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
@@ -48,6 +50,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit. Bad input ends in one message and status 2."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     chosen = [name for name in arguments[:1] if name in COMMANDS]
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", InputWarning)
@@ -60,6 +64,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         say(f"Error: {place}{error.strerror or error}")
         sys.exit(_BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

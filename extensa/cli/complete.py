@@ -15,7 +15,7 @@ def complete(
     folder: ResultFolder,
     entities: Annotated[
         list[str] | None,
-        Argument(metavar="ENTITY...", help="IRIs, prefixed names or labels.", show_default=False),
+        Argument(metavar="ENTITY", help="IRIs, prefixed names or labels.", show_default=False),
     ] = None,
     everything: Annotated[bool, Option("--all", help="Complete every entity.")] = False,
     text: Annotated[
