@@ -23,7 +23,7 @@ from extensa.kg.errors import InputError
 if TYPE_CHECKING:
     from extensa.reasoning.hierarchy import Hierarchy
 
-#: A drawing holds this many classes at most, and this many neighbours on one side of a class.
+#: A drawing holds this many classes at most, and this many in the first level on each side.
 MAX_CLASSES = 40
 MAX_NEIGHBOURS = 12
 
@@ -78,13 +78,14 @@ def plot_hierarchy(
     places = _lay_out(shown, chosen)
 
     drawing, axes = _canvas(places)
-    for row, points in _routes(shown, places):
+    routes = list(_routes(shown, places))
+    for row, points in routes:
         _draw_edge(axes, points, edges.degree[row], hierarchy.proposed[row])
     for node in chosen:
         left_out = whole.in_degree(node) - shown.in_degree(node)
         label = hierarchy.graph.class_labels[node]
         _draw_class(axes, places[node], label, left_out, central=node == around)
-    _draw_legend(drawing, {hierarchy.proposed[row] for *_, row in shown.edges(data="row")})
+    _draw_legend(drawing, {hierarchy.proposed[row] for row, _ in routes})
     if path is not None:
         _save(drawing, Path(path))
     return drawing
@@ -105,12 +106,10 @@ def _choose(whole: _Classes, sizes: list[int], around: int | None, depth: int) -
     chosen = list(start)
     for neighbours in (whole.succ, whole.pred):
         level = start
-        for remaining in range(depth, 0, -1):
+        for step in range(depth):
             room = MAX_CLASSES - len(chosen)
             reached = {other for node in level for other in neighbours[node]} - set(chosen)
-            level = largest(
-                reached, room if remaining == 1 and depth > 1 else min(room, MAX_NEIGHBOURS)
-            )
+            level = largest(reached, room if step else min(room, MAX_NEIGHBOURS))
             chosen += level
             if not level:
                 break
@@ -190,9 +189,11 @@ def _draw_edge(axes: Axes, points: list[_Point], degree: float, proposed: bool) 
         corners += [(middle, y), (middle, next_y), (next_x, next_y)]
     path = Curve(corners, [Curve.MOVETO, *[Curve.CURVE4] * (len(corners) - 1)])
     _, colour, style = _EDGES[bool(proposed)]
-    arrow = FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=9, color=colour, lw=0.9)
-    arrow.set_linestyle(style)
-    axes.add_patch(arrow)
+    axes.add_patch(
+        FancyArrowPatch(
+            path=path, arrowstyle="-|>", mutation_scale=9, color=colour, ls=style, lw=0.9
+        )
+    )
     x, y = np.mean(points[:2], axis=0)
     backing = {"fc": "white", "ec": "none", "pad": 0.4}
     axes.text(x, y, f"{degree:.2f}", size=7, color=colour, bbox=backing, **_CENTRED)

@@ -10,6 +10,7 @@ from extensa.explanation import reasons, suspects
 from extensa.kg.arrays import Ints
 from extensa.kg.memberships import Memberships, Status
 from extensa.report.mentions import REASON_LENGTH, Columns, Mentions, clip, shares
+from extensa.summary import LIKELY
 
 if TYPE_CHECKING:
     from extensa.knowledge_base import KnowledgeBase
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
 MAX_MISSING = {Status.PREDICTED: 4000, Status.ENTAILED: 1000}
 MAX_SUSPECT = 1000
 REASONS = 3
-#: From this degree a type is more likely true than not.
-LIKELY = 0.5
 
 
 def missing_table(kb: KnowledgeBase, mentions: Mentions) -> dict[str, Any]:

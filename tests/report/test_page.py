@@ -1,0 +1,89 @@
+"""The page as a whole: its overview, its limits, and results that lack something."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import extensa
+from extensa.kg.memberships import Status
+from extensa.report import edges, render_report, types
+
+VIEWS = ["overview", "missing", "suspect", "hierarchy", "decisions"]
+
+
+def test_the_overview_gives_the_counts_and_the_held_out_measures(visit, demo_folder, demo):
+    page = visit(demo_folder)
+    verdicts = [finding.verdict for finding in demo.comparison]
+    numbers = page.locator(".finding strong").all_inner_texts()
+    assert numbers[2:] == [
+        str(verdicts.count("new")),
+        str(verdicts.count("reversed") + verdicts.count("unsupported")),
+    ]
+    assert int(numbers[0]) == sum(row.degree >= 0.5 for row in demo.complete(top=30))
+    rows = page.get_by_role("table", name="Thresholds").locator("tbody tr").all_inner_texts()
+    measured = [row for row in demo.manifest.quality.thresholds if row.predictions]
+    assert [[float(n) for n in re.findall(r"[\d.]+", row)] for row in rows] == [
+        pytest.approx([row.degree, row.predictions, 100 * row.precision, 100 * row.recall], abs=1)
+        for row in measured
+    ]
+    expect(page.locator("canvas")).to_have_count(2)
+    page.get_by_role("searchbox").fill("film actor")
+    expect(page.get_by_role("table", name="Completeness").locator(".label")).to_have_text(
+        ["Film actor"]
+    )
+
+
+def test_rows_show_the_reasons_that_explain_gives(visit, demo_folder, demo):
+    row = visit(demo_folder, "missing").locator("tbody tr").first
+    entity, class_ = (named.get_attribute("title") for named in row.locator(".named").all())
+    expect(row).to_contain_text(demo.explain(entity, class_)[0].reason)
+
+
+def test_suspects_come_in_the_order_of_audit(visit, demo_folder, demo):
+    rows = visit(demo_folder, "suspect").locator("tbody tr")
+    for position, suspect in enumerate(demo.audit(top=3)):
+        expect(rows.nth(position).locator(".label")).to_have_text(
+            [suspect.entity_label, suspect.class_label]
+        )
+        expect(rows.nth(position)).to_contain_text(suspect.reason)
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (800, "light"), (1000, "light")])
+def test_no_view_is_wider_than_the_window(visit, demo_folder, width, scheme):
+    page = visit(demo_folder)
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 800})
+    for view in VIEWS:
+        page.locator(f"nav a[href='#{view}']").click()
+        page.wait_for_selector(f"main.{view}")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, view
+
+
+def test_a_table_that_is_cut_says_where_the_rest_is(visit, zoo_folder, tmp_path, monkeypatch):
+    expect(visit(zoo_folder, "missing").locator(".cut")).to_have_count(0)
+    monkeypatch.setitem(types.MAX_MISSING, Status.PREDICTED, 7)
+    monkeypatch.setattr(edges, "MAX_EDGES", 2)
+    path = tmp_path / "report.html"
+    path.write_text(render_report(extensa.load(zoo_folder)), encoding="utf-8")
+    page = visit(path, "missing")
+    expect(page.locator(".cut")).to_contain_text(re.compile("7 of 120.*memberships.tsv", re.S))
+    page.get_by_role("link", name="Hierarchy").click()
+    expect(page.locator(".cut")).to_contain_text(re.compile("2 of.*comparison.tsv", re.S))
+
+
+def test_a_graph_too_small_to_learn_from_says_so(visit, tmp_path):
+    (tmp_path / "tiny.tsv").write_text("Ada\tperson\nOslo\tcity\n")
+    kb = extensa.enrich(extensa.KnowledgeGraph.from_files(tmp_path / "tiny.tsv"))
+    kb.save(tmp_path / "out")
+    page = visit(tmp_path / "out")
+    expect(page.locator(".notice").first).to_have_text(kb.learning.notes[0])
+    expect(page.locator(".finding strong")).to_have_text(["0"] * 4)
+    for view in VIEWS[1:]:
+        page.locator(f"nav a[href='#{view}']").click()
+        expect(page.locator(f"main.{view} .empty")).to_be_visible()
+
+
+def test_a_reopened_result_renders_the_same_page(demo, demo_folder):
+    same = render_report(demo) == (demo_folder / "report.html").read_text(encoding="utf-8")
+    assert same
