@@ -46,7 +46,7 @@ class Sparql:
             Contents(kb.graph, kb.result_turtle),
             prefixes={"prov": PROV} | kb.graph.prefixes | {"xt": XT},
             functions=FuzzyFunctions(kb).by_iri(),
-            cache=cache and Cache(cache, kb.manifest.fingerprint),
+            cache=Cache(cache, kb.manifest.fingerprint) if cache else None,
         )
 
     def query(self, text: str) -> Answer:

@@ -103,5 +103,5 @@ def _print(sparql: Sparql, format: QueryFormat | None, results: Results) -> None
         sys.stdout.write("true\n" if results else "false\n")
     else:
         shown = partial(short_text_of, sparql.engine.prefixes)
-        cell = {"table": shown, "tsv": text_of, "json": value_of}[format]
+        cell = shown if format == "table" else text_of if format == "tsv" else value_of
         print_table(to_table(results, sparql.named(cell)), format)

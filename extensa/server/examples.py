@@ -69,8 +69,8 @@ def example_queries(kb: KnowledgeBase) -> list[Example]:
     first = gains.argmax()
     beside = np.isin(rows.entities, rows.entities[(rows.classes == first) & (rows.degree >= 0.5)])
     second = np.bincount(rows.classes, rows.degree * beside * (rows.classes != first)).argmax()
-    iris = [graph.iri(graph.classes[index]) for index in (first, second)]
-    labels = [graph.class_labels[index] for index in (first, second)]
+    iris = [graph.iri(graph.classes[index]) for index in (int(first), int(second))]
+    labels = [graph.class_labels[index] for index in (int(first), int(second))]
     return [
         *examples,
         Example(f"Possible members of {labels[0]}", _MEMBERS.format(iris[0])),

@@ -26,7 +26,7 @@ class _Worker:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         self.process = process
         self._started = math.inf
-        self._resident_at_start = 0
+        self._resident_at_start = self._resident_at_first = 0
 
     @classmethod
     async def start(cls, folder: Path, cache: Path) -> Self:
@@ -47,7 +47,8 @@ class _Worker:
         try:
             while "metered" in (message := json.loads(await replies.readuntil())):
                 self._started = time.monotonic() if message["metered"] else math.inf
-                self._resident_at_start = self.resident()
+                self._resident_at_start = self._resident()
+                self._resident_at_first = self._resident_at_first or self._resident_at_start
         finally:
             self._started = math.inf
         body = await replies.readexactly(message["size"])
@@ -57,9 +58,12 @@ class _Worker:
         return max(0, time.monotonic() - self._started)
 
     def megabytes(self) -> float:
-        return (self.resident() - self._resident_at_start) / 2**20 if self.seconds() else 0
+        return (self._resident() - self._resident_at_start) / 2**20 if self.seconds() else 0
 
-    def resident(self) -> int:
+    def megabytes_kept(self) -> float:
+        return (self._resident() - self._resident_at_first) / 2**20
+
+    def _resident(self) -> int:
         try:
             return psutil.Process(self.process.pid).memory_info().rss
         except psutil.Error:
@@ -95,13 +99,13 @@ class Pool:
         """
         async with self._turns:
             worker = await self._take()
-            self._busy[worker], resident = 0, worker.resident()
+            self._busy[worker] = 0
             asking = asyncio.create_task(worker.ask(task, parameters))
             try:
                 if stop := await self._watch(worker, asking, abandoned):
                     return Reply.of_error(task, *stop)
                 # A process seldom gives memory back, so one that has swollen is not used again.
-                if (worker.resident() - resident) / 2**20 < self._limits.megabytes / 2:
+                if worker.megabytes_kept() < self._limits.megabytes / 2:
                     self._idle.append(worker)
                 return asking.result()
             finally:

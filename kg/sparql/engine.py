@@ -25,6 +25,8 @@ T = TypeVar("T")
 
 #: Enough for Oxigraph to recurse through any query within the limits.
 _STACK = 128 << 20
+#: What rdflib's client calls the default graph.
+_RDFLIB_DEFAULT = "urn:x-rdflib:default"
 _STARTING = threading.Lock()
 
 
@@ -143,7 +145,7 @@ def _store_name(named_graphs: bool) -> str:
 
 
 def _dataset(graphs: Graphs | None) -> dict[str, Any]:
-    if not graphs or not (graphs.default or graphs.named):
+    if graphs is None or (not graphs.named and set(graphs.default) <= {_RDFLIB_DEFAULT}):
         return {}
     try:
         return {

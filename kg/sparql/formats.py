@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Writer: TypeAlias = Callable[[Any, IO[bytes], Mapping[str, str]], object]
 
 _NOT_XML = "RDF/XML and SPARQL XML can't hold this result ({}). Ask for JSON or Turtle."
-_TSV_FORMULA = re.compile(rb'(?<=[\t\n]")(?= *[=+\-@])(.)')
+_TSV_STRING = re.compile(r'(?<=[\t\n])"((?:[^"\\]|\\.)*+)"')
 _QUALITY = re.compile(r";\s*q\s*=\s*([01](?:\.\d*)?|\.\d+)")
 
 
@@ -84,9 +84,14 @@ def _xml(results: ox.QuerySolutions | ox.QueryBoolean) -> bytes:
 
 
 def _tsv(results: ox.QuerySolutions | ox.QueryBoolean) -> bytes:
-    """Spell the start of a formula as an escape, which SPARQL reads and spreadsheets don't."""
+    """Put what looks like a formula in single quotes, which a spreadsheet doesn't strip."""
+
+    def requote(string: re.Match[str]) -> str:
+        harmless = formula_safe(string[1]) == string[1]
+        return string[0] if harmless else "'" + string[1].replace("'", r"\'") + "'"
+
     text = results.serialize(format=ox.QueryResultsFormat.TSV) or b""
-    return _TSV_FORMULA.sub(lambda match: rb"\u%04X" % ord(match[1]), text)
+    return _TSV_STRING.sub(requote, text.decode()).encode()
 
 
 def _csv(results: ox.QuerySolutions | ox.QueryBoolean) -> bytes:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import pyoxigraph as ox
 
@@ -41,6 +42,9 @@ _TOKEN = re.compile(
 _DOT = re.compile(r"(?<!\\)\.")
 _SERVICE = re.compile("(?<=ser)v(?=ice)", re.IGNORECASE)
 _PLACE = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
+_BROKEN_RULE = re.compile(r"(The SELECT|SELECT \*) [^,]+")
+_TRIED_KEYWORD = re.compile(r"expected ([A-Z_]+)")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _EXCERPT = 40
 
 
@@ -58,6 +62,8 @@ class Query:
     def __init__(self, text: str, prefixes: Mapping[str, str]) -> None:
         if len(text) > MAX_LENGTH:
             raise InputError(f"The query is longer than the limit of {MAX_LENGTH:,} characters.")
+        if _SURROGATE.search(text):
+            raise InputError("The query is not valid Unicode. Write it in UTF-8.")
         self._text = text
         self._tokens = list(_TOKEN.finditer(text))
         self._check_tokens()
@@ -88,9 +94,12 @@ class Query:
         lines = self.runnable.split("\n")[: int(place[1]) - 1]
         offset = sum(map(len, lines)) + len(lines) + int(place[2]) - 1
         offset -= bisect_left([dot + count for count, dot in enumerate(self._dots)], offset)
-        # A long list of what could have come next holds mostly ranges of characters.
-        expected = f" ({place[3]})" if len(place[3]) < 100 and "[" not in place[3] else ""
-        return self._error(offset, f"the syntax is wrong here or just before{expected}.")
+        if rule := _BROKEN_RULE.search(place[3]):
+            return self._error(offset, f"{rule[0]}.")
+        # The parser reports how far it read, which is past a keyword that it merely tried.
+        if tried := _TRIED_KEYWORD.fullmatch(place[3]):
+            return self._error(max(offset - len(tried[1]), 0), "the syntax goes wrong here.")
+        return self._error(offset, "the syntax goes wrong here, or shortly before.")
 
     @cached_property
     def _dots(self) -> list[int]:
@@ -131,7 +140,7 @@ class Query:
             return
         prefixes = {_misspell(prefix): iri for prefix, iri in self.prefixes.items()}
         # Substituting a variable that the query lacks stops it between parsing and running.
-        absent = {ox.Variable("service"): ox.Literal("")}
+        absent: dict[ox.Variable, Any] = {ox.Variable("service"): ox.Literal("")}
         try:
             with suppress(RuntimeError):
                 ox.Store().query(_misspell(self.runnable), prefixes=prefixes, substitutions=absent)

@@ -7,6 +7,7 @@ import json
 import shutil
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -80,7 +81,10 @@ class Cache:
     def find(self, name: str) -> ox.Store | None:
         """Open a store, if it is there, current and intact."""
         path = self.folder / name
-        return ox.Store.read_only(str(path)) if self._is_sound(path) else None
+        with suppress(OSError, RuntimeError):
+            if self._is_sound(path):
+                return ox.Store.read_only(str(path))
+        return None
 
     def build(self, name: str, fill: Callable[[ox.Store], object]) -> ox.Store:
         """Build a store, or wait for the process that is building it, and open it.
@@ -92,8 +96,9 @@ class Cache:
         path = self.folder / name
         self.folder.mkdir(exist_ok=True)
         with FileLock(self.folder / f"{name}.lock"):
-            if not self._is_sound(path):
-                self._write(path, fill)
+            if (store := self.find(name)) is not None:
+                return store
+            self._write(path, fill)
             return ox.Store.read_only(str(path))
 
     def discard(self, name: str) -> None:
