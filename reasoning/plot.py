@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from io import BytesIO
 from itertools import count, pairwise
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -45,6 +46,17 @@ _Point: TypeAlias = tuple[float, float]
 class Drawing(Figure):
     """A matplotlib figure that a notebook shows, whether or not pyplot is in use."""
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the figure as SVG, PNG or PDF, by the ending of the path.
+
+        :raises InputError: if it has none of those endings.
+        """
+        if Path(path).suffix.lower() not in (".svg", ".png", ".pdf"):
+            raise InputError(f"{path}: a drawing is saved as .svg, .png or .pdf. Choose one.")
+        # Labels stay text in SVG, so that they can be searched, and shown in any script.
+        with rc_context({"svg.fonttype": "none"}):
+            self.savefig(path)
+
     def _repr_png_(self) -> bytes:
         image = BytesIO()
         self.savefig(image, format="png")
@@ -63,8 +75,6 @@ def plot_hierarchy(
     """
     if depth < 0:
         raise InputError(f"The depth must be 0 or more, and it is {depth}.")
-    if path is not None and Path(path).suffix.lower() not in (".svg", ".png", ".pdf"):
-        raise InputError(f"{path}: a drawing is saved as .svg, .png or .pdf. Choose one of those.")
     edges = hierarchy.edges
     whole: _Classes = nx.DiGraph()
     pairs = zip(edges.subclasses.tolist(), edges.superclasses.tolist(), strict=True)
@@ -87,7 +97,7 @@ def plot_hierarchy(
         _draw_class(axes, places[node], label, left_out, central=node == around)
     _draw_legend(drawing, {hierarchy.proposed[row] for row, _ in routes})
     if path is not None:
-        _save(drawing, Path(path))
+        drawing.save(path)
     return drawing
 
 
@@ -225,9 +235,3 @@ def _draw_legend(drawing: Drawing, kinds: set[bool]) -> None:
     drawing.legend(
         handles=lines, loc="lower left", ncols=3, frameon=False, fontsize=7, labelcolor=_MUTED
     )
-
-
-def _save(drawing: Drawing, path: Path) -> None:
-    # Labels stay text in SVG, so that they can be searched, and shown in any script.
-    with rc_context({"svg.fonttype": "none"}):
-        drawing.savefig(path)
