@@ -47,7 +47,7 @@ def group_forms(text: Text, mentions: Mentions, forms: Sequence[Form]) -> Ints:
     4. It also joins a full name that accounts for most of those that hold it.
     """
     counts = np.bincount(mentions.owners, minlength=len(forms))
-    after_in = text.of_class("in at")[mentions.starts - 1]
+    after_in = text.of_class("in at", at=mentions.starts - 1)
     located = np.bincount(mentions.owners, after_in, len(forms)) >= _LOCATED * counts
     names = _gather(forms, counts)
     by_word = defaultdict(list)

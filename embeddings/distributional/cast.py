@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Self
 
@@ -12,43 +13,17 @@ import numpy as np
 
 from extensa.embeddings.distributional import english
 from extensa.embeddings.distributional.aliases import group_forms, split_title
-from extensa.embeddings.distributional.mentions import Form, Mentions, Phrases, find_mentions
-from extensa.embeddings.distributional.tokens import Text, tokenise
+from extensa.embeddings.distributional.mentions import (
+    Form,
+    Mentions,
+    Phrases,
+    find_mentions,
+    form_of,
+)
+from extensa.embeddings.distributional.roster import Roster
+from extensa.embeddings.distributional.tokens import Text
 from extensa.kg.arrays import Ints
-
-
-class Roster:
-    """Individuals known in advance, from a graph or from a user's corrections.
-
-    A label claims every form that the text would group with it. An alias claims its own form, and
-    the rest of the group only if it is the commonest there. A label or an alias that several
-    individuals share claims nothing.
-
-    :param labels: each one's main name.
-    :param aliases: each one's other names.
-    """
-
-    def __init__(self, labels: Sequence[str], aliases: Sequence[Sequence[str]]) -> None:
-        self.labels = labels
-        self.by_label = _unambiguous([[label] for label in labels])
-        self.by_form = _unambiguous(aliases) | self.by_label
-        self.phrases = Phrases(form for form, owner in self.by_form.items() if owner >= 0)
-
-    @classmethod
-    def from_mapping(cls, aliases: Mapping[str, Sequence[str]]) -> Self:
-        """Take each individual's aliases by its label."""
-        return cls(list(aliases), list(aliases.values()))
-
-    def claim(self, forms: Sequence[Form], leaders: Ints) -> Ints:
-        """Give the known individual that each form names, or -1."""
-        owners = np.array([self.by_form.get(form, -1) for form in forms], np.int64)
-        of_group = np.where(leaders == np.arange(len(forms)), owners, -1)
-        for form, leader in zip(forms, leaders.tolist(), strict=True):
-            if of_group[leader] < 0:
-                title, words = split_title(form)
-                untitled = words if title and len(words) > 1 and title != "mrs" else form
-                of_group[leader] = self.by_label.get(form, self.by_label.get(untitled, -1))
-        return np.where(owners >= 0, owners, of_group[leaders])
+from extensa.kg.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +43,10 @@ class Cast:
     mentions: Mentions
 
     @classmethod
-    def from_text(cls, text: Text, roster: Roster | None = None) -> Self:
+    def from_text(cls, text: Text, roster: Roster | None = None, also: Iterable[str] = ()) -> Self:
         """Find the names in a text and group them into individuals.
+
+        :param also: names to look for even where capitals do not mark them out.
 
         >>> text = Text.from_string("Mr. Darcy met Miss Darcy. So Darcy met Mr. Darcy's sister.")
         >>> cast = Cast.from_text(text)
@@ -77,7 +54,7 @@ class Cast:
         (['Mr. Darcy', 'Miss Darcy'], [3, 1])
         """
         roster = roster or Roster([], [])
-        mentions, forms = find_mentions(text, roster.phrases)
+        mentions, forms = find_mentions(text, roster.phrases, Phrases(map(form_of, also)))
         leaders = group_forms(text, mentions, forms)
         claimed = roster.claim(forms, leaders)
         groups, owners = np.unique(
@@ -108,11 +85,26 @@ class Cast:
 
         A bare word stands for the individual whose names use it most: "Bates" may be Miss Bates.
         """
-        form = tuple(tokenise(name))
+        form = form_of(name)
         for key in form, _folded(form):
             if users := self._users.get(key):
                 return users.most_common(1)[0][0]
         return None
+
+    def require(self, name: str) -> int:
+        """Like :meth:`find`, for a name that must be there.
+
+        :raises InputError: with the nearest names, if it is not.
+        """
+        if (found := self.find(name)) is None:
+            raise InputError(self.why_missing(name))
+        return found
+
+    def why_missing(self, name: str) -> str:
+        """Say that a name is not in the text, and which ones come nearest."""
+        nearest = get_close_matches(name, [written(form) for form in self._users if form[0]])
+        advice = f"Did you mean {' or '.join(nearest)}?" if nearest else "Check its spelling."
+        return f"The text never mentions '{name}'. {advice}"
 
     @cached_property
     def _users(self) -> dict[Form, Counter[int]]:
@@ -126,7 +118,7 @@ class Cast:
                     users[key][owner] += weight
                     users[_folded(key)][owner] += weight
         for owner in np.flatnonzero(self.known >= 0).tolist():
-            users[tuple(tokenise(self.names[owner]))] = Counter({owner: 1})
+            users[form_of(self.names[owner])] = Counter({owner: 1})
         return users
 
 
@@ -143,13 +135,3 @@ def written(form: Form) -> str:
 
 def _folded(form: Form) -> Form:
     return ("", *map(str.casefold, form))
-
-
-def _unambiguous(names: Sequence[Sequence[str]]) -> dict[Form, int]:
-    owners: dict[Form, int] = {}
-    for owner, spellings in enumerate(names):
-        for spelling in filter(None, spellings):
-            form = tuple(tokenise(spelling))
-            if len(form) > 1 or (form and not english.is_function_word(form[0].lower())):
-                owners[form] = owner if owners.get(form, owner) == owner else -1
-    return owners

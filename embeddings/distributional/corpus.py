@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import lzma
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
 from extensa.kg.errors import InputError
+from extensa.kg.readers.document import Document
 
 #: A file or a folder, or several.
 Corpus: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
@@ -87,23 +86,16 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _decoded_blocks(path: Path) -> Iterator[str]:
-    from xopen import xopen
-
-    try:
-        with xopen(path, encoding="utf-8-sig", threads=0) as file:
-            rest = ""
-            while block := file.read(BLOCK):
-                if "\0" in block:
-                    raise UnicodeError
-                # The break goes with the next block, where a footer is known by it.
-                cut = block.rfind("\n") if "\n" in block else block.rfind(" ")
-                if len(block) < BLOCK or cut <= 0:
-                    cut = len(block)
-                yield rest + block[:cut]
-                rest = block[cut:]
-            if rest:
-                yield rest
-    except UnicodeError as error:
-        raise InputError(f"{path}: not UTF-8 text. Save it as plain text in UTF-8.") from error
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise InputError(f"{path}: cannot be read ({error}). Check or replace the file.") from error
+    with Document(path).text(newline=None) as file:
+        rest = ""
+        while block := file.read(BLOCK):
+            if "\0" in block:
+                raise InputError(f"{path}: this is not UTF-8 text. Save it as plain text in UTF-8.")
+            # The break goes with the next block, where a footer is known by it.
+            cut = block.rfind("\n") if "\n" in block else block.rfind(" ")
+            if len(block) < BLOCK or cut <= 0:
+                cut = len(block)
+            yield rest + block[:cut]
+            rest = block[cut:]
+        if rest:
+            yield rest

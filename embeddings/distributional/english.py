@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
 
@@ -49,7 +49,7 @@ def lemma(word: str) -> str:
     return _dictionary().get(word, word).lower()
 
 
-def known_nouns() -> Iterable[str]:
+def known_nouns() -> Collection[str]:
     """List the nouns of ``nouns.txt``."""
     return _parents().keys()
 
@@ -57,10 +57,12 @@ def known_nouns() -> Iterable[str]:
 def broader(noun: str) -> frozenset[str]:
     """Give a known noun with its synonyms and every kind above it, or else nothing.
 
+    A compound such as *water-rat* is taken for its last part.
+
     >>> sorted(broader("pony"))
     ['animal', 'beast', 'creature', 'horse', 'mammal', 'pony']
     """
-    return _closures().get(noun, frozenset())
+    return _closures().get(noun.rpartition("-")[2], frozenset())
 
 
 def sorts_of(noun: str) -> tuple[str, ...]:

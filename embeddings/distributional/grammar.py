@@ -7,25 +7,29 @@ import numpy as np
 from extensa.embeddings.distributional.tokens import Text, Trait
 from extensa.kg.arrays import Bools, Ints
 
+#: Classes of prepositions. Which of them a noun takes says what it is: at a house, on an island.
+PREPOSITIONS = ("in", "at", "on", "to", "from", "of", "with", "path")
 #: What a space counts of each word: all its occurrences, those as the head of a noun phrase, and of
-#: these, the ones that *he* or *she* takes up and the ones after a preposition of place.
-USES = ("all", "noun", "he", "she", "located")
+#: these, the ones that *he* or *she* takes up and the ones after each preposition.
+USES = ("all", "noun", "he", "she", *PREPOSITIONS)
 
 #: A pronoun further on than this many tokens says nothing.
 REACH = 20
 
 
-def word_uses(text: Text) -> list[Bools]:
-    """Tell, for each of :data:`USES`, which tokens are used so."""
+def word_uses(text: Text) -> list[Ints]:
+    """Give, for each of :data:`USES`, the positions of the common words that are used so."""
     content = text.has(Trait.CONTENT)
-    noun = np.roll(text.of_class("article the possessive"), 1) & ~np.roll(content, -1)
-    he, she = text.of_class("he"), text.of_class("she")
-    heads = np.flatnonzero(noun)
-    pronouns = following(he | she | text.in_name, heads + 1)
-    masculine, feminine = np.zeros((2, len(noun)), bool)
-    masculine[heads], feminine[heads] = he[pronouns], she[pronouns]
-    located = noun & np.roll(text.of_class("in at path"), 2)
-    return [content, noun, masculine, feminine, located]
+    common = content & ~text.in_name
+    determined = np.roll(text.of_class("article the possessive"), 1)
+    heads = np.flatnonzero(common & determined & ~np.roll(content, -1))
+    pronouns = following(text.of_class("he she") | text.in_name, heads + 1)
+    return [
+        np.flatnonzero(common),
+        heads,
+        *(heads[text.of_class(name, at=pronouns)] for name in ("he", "she")),
+        *(heads[text.of_class(name, at=heads - 2)] for name in PREPOSITIONS),
+    ]
 
 
 def following(wanted: Bools, positions: Ints, reach: int = REACH) -> Ints:

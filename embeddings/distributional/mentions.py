@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from extensa.embeddings.distributional.tokens import WINDOW, Text, Trait
-from extensa.kg.arrays import Bools, Ints
+from extensa.embeddings.distributional import english
+from extensa.embeddings.distributional.tokens import WINDOW, Text, Trait, tokenise
+from extensa.kg.arrays import Bools, Ints, Sparse
 
 #: One way to write a name, as tokens: ``("Mr", "Darcy")``.
 Form: TypeAlias = tuple[str, ...]
@@ -38,6 +40,11 @@ class Mentions:
     def __getitem__(self, which: Bools | Ints) -> Self:
         return type(self)(self.starts[which], self.ends[which], self.owners[which])
 
+    def grouping(self, owners: int) -> Sparse:
+        """Give the owner × mention matrix that sums what is counted per mention."""
+        cells = self.owners, np.arange(len(self))
+        return csr_array((np.ones(len(self), np.int32), cells), shape=(owners, len(self)))
+
     def reassigned(self, owners: Ints) -> Self:
         """Replace each owner ``i`` by ``owners[i]``, and drop the mentions that get -1."""
         mentions = type(self)(self.starts, self.ends, owners[self.owners])
@@ -48,11 +55,14 @@ class Phrases:
     """Names known in advance, which are found even where capitals do not mark them out."""
 
     def __init__(self, forms: Iterable[Form]) -> None:
-        self._forms = {form for form in forms if form}
+        self._forms = {form for form in forms if not all(map(_says_nothing, form))}
         self._lengths: dict[Form, set[int]] = defaultdict(set)
         for form in self._forms:
             self._lengths[form[:2]].add(len(form))
         self._first_words = {form[0] for form in self._forms}
+
+    def __len__(self) -> int:
+        return len(self._forms)
 
     def spans(self, text: Text) -> Ints:
         """Give the start and end of each match, taking the leftmost and then the longest."""
@@ -74,10 +84,19 @@ class Phrases:
         return np.array(spans, np.int64)[1:]
 
     def _lengths_after(self, pair: Form) -> list[int]:
-        return [*sorted(self._lengths.get(pair, ()), reverse=True), *self._lengths.get(pair[:1], ())]
+        return [
+            *sorted(self._lengths.get(pair, ()), reverse=True),
+            *self._lengths.get(pair[:1], ()),
+        ]
 
 
-def find_mentions(text: Text, known: Phrases | None = None) -> tuple[Mentions, list[Form]]:
+def form_of(name: str) -> Form:
+    """Give the tokens of a name, without the full stop of a last abbreviation such as "Inc."."""
+    tokens = tokenise(name)
+    return tuple(tokens[:-1] if tokens[-1:] == ["."] else tokens)
+
+
+def find_mentions(text: Text, *known: Phrases) -> tuple[Mentions, list[Form]]:
     """Find runs of name words with their titles, and known phrases. Each is owned by its form.
 
     A known phrase inside a longer name is not a mention: "Darcy" is not found in "Miss Darcy".
@@ -86,8 +105,8 @@ def find_mentions(text: Text, known: Phrases | None = None) -> tuple[Mentions, l
     [('Miss', 'de', 'Bourgh'), ('Toad',)]
     """
     spans = _runs(text)
-    if known is not None:
-        spans = _overlay(spans, known.spans(text))
+    for phrases in filter(None, known):
+        spans = _overlay(spans, phrases.spans(text))
     numbers: dict[Form, int] = {}
     owners = [
         numbers.setdefault(text.spell(text.tokens[start:end].tolist()), len(numbers))
@@ -103,6 +122,25 @@ def positions_in_window(text: Text, mentions: Mentions) -> Ints:
     before = np.searchsorted(content, mentions.starts)[:, None] - 1 - steps
     after = np.searchsorted(content, mentions.ends)[:, None] + steps
     return content[np.hstack([before, after])]
+
+
+def count_words(
+    text: Text, positions: Ints, words: Sequence[str], *, in_names: bool = False
+) -> Sparse:
+    """Give row × word: how often each lemma is at one of the row's positions.
+
+    :param in_names: whether the words of names count, so that Toad is a *toad*.
+    """
+    index = text.vocabulary.index
+    column = np.full(len(index) + 1, -1)
+    column[[index.get(word, -1) for word in words]] = np.arange(len(words))
+    columns = np.where(text.in_name[positions] & (not in_names), -1, column[text.lemmas[positions]])
+    cells = np.nonzero(columns >= 0)[0], columns[columns >= 0]
+    return csr_array((np.ones(len(cells[0]), np.int32), cells), shape=(len(positions), len(words)))
+
+
+def _says_nothing(token: str) -> bool:
+    return not token[0].isalpha() or english.is_function_word(token.lower())
 
 
 def _runs(text: Text) -> Ints:

@@ -67,7 +67,7 @@ class Space:
             if len(uses) < len(spellings):
                 uses = np.pad(uses, ((0, len(spellings)), (0, 0)))
             for column, used in zip(uses.T, word_uses(text), strict=True):
-                np.add.at(column, sequences[-1][used[content]], np.int32(1))
+                np.add.at(column, text.lemmas[used], np.int32(1))
         seen = np.flatnonzero(uses[1:, 0]) + 1
         if not len(seen):
             raise InputError("The text has no words to count. Check that it is plain English text.")
@@ -132,8 +132,8 @@ class Space:
     @cached_property
     def base_rates(self) -> Floats:
         """Each context's share of all counts."""
-        totals = np.asarray(self.counts.sum(axis=0), np.float64)
-        return totals / max(totals.sum(), 1)
+        totals: Floats = np.maximum(self.counts.sum(axis=0), 1.0)
+        return totals / totals.sum()
 
     @cached_property
     def is_noun(self) -> Bools:
@@ -204,7 +204,11 @@ def ppmi(counts: Sparse, base_rates: Floats) -> Sparse:
     lengths = np.diff(weights.indptr)
     expected = np.repeat(weights.sum(axis=1), lengths) * base_rates[weights.indices]
     weights.data = np.log(np.maximum(weights.data / expected, 1), dtype=np.float32)
-    norms = np.sqrt(weights.power(2).sum(axis=1))
-    weights.data /= np.repeat(np.where(norms > 0, norms, 1), lengths)
+    return unit_rows(weights)
+
+
+def unit_rows(weights: Sparse) -> Sparse:
+    """Scale each row to unit length, in place."""
     weights.eliminate_zeros()
+    weights.data /= np.repeat(np.sqrt(weights.power(2).sum(axis=1)), np.diff(weights.indptr))
     return weights

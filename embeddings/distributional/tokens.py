@@ -26,13 +26,14 @@ _PADDING = bytes(4 * WINDOW)
 _BATCH_BYTES = 1 << 18
 _MAX_CHUNKS = 1 << 20
 _BLANK_LINE = re.compile(r"\n\s*\n")
-_SPELLING = str.maketrans("’‘“”«»—–!?_", "''\"\"\"\"--.. ")
-_CLITIC = r"'(?:s|d|m|ll|re|ve)\b"
+_SPELLING = str.maketrans("’‘“”«»—–!?_", '\'\'""""--.. ')
+_CLITIC = r"'(?i:s|d|m|ll|re|ve)\b"
 _TOKEN = re.compile(rf"\w+(?:(?!{_CLITIC})['-]\w+)*|(?<=\w){_CLITIC}|-+|\.+|[^\w\s]")
 _ABBREVIATED = re.compile(
     rf"\b((?i:{'|'.join(sorted(english.word_class('abbreviation')))})|[A-HJ-Z])\."
 )
 _NUMERAL = re.compile(r"[IVXL]+")
+_ALL = slice(None)
 _NAMES_TOO = {"Will", "May"}
 
 
@@ -109,7 +110,9 @@ def _recased(capitals: str) -> str:
     """Undo the capitals of headings and emphasis, but not those of initials and acronyms."""
     if len(capitals) == 1 or _NUMERAL.fullmatch(capitals):
         return capitals
-    if english.is_listed(capitals.lower()):
+    if capitals.lower() in english.word_class("abbreviation"):
+        return capitals.title()
+    if english.is_listed(capitals.lower()) or capitals[0] == "'":
         return capitals.lower()
     if english.is_listed(capitals.title()) or (len(capitals) > 4 and capitals.isalpha()):
         return capitals.title()
@@ -182,11 +185,6 @@ class Text:
         return self._table[2].take(self.tokens)
 
     @cached_property
-    def words(self) -> Ints:
-        """The lemma of each token, except that the words of names stay as they are written."""
-        return np.where(self.in_name, self.tokens, self.lemmas)
-
-    @cached_property
     def in_name(self) -> Bools:
         """Which tokens are words of names.
 
@@ -202,20 +200,39 @@ class Text:
         usual = 2 * (as_name + unlisted) > as_common
         return certain | (capital & usual.take(self.tokens))
 
+    @cached_property
+    def frequencies(self) -> Ints:
+        """How often each lemma is used outside names, by its token number."""
+        return np.bincount(self.lemmas[~self.in_name], minlength=self._table.shape[1])
+
+    @cached_property
+    def content_words(self) -> Ints:
+        """The token numbers of the lemmas that are used as content words outside names."""
+        return np.setdiff1d(self.lemmas[self.has(Trait.CONTENT) & ~self.in_name], [GAP])
+
     def has(self, trait: Trait) -> Bools:
         """Tell which tokens have a trait."""
         return self._traits & trait.value > 0
 
-    def among(self, lemmas: Iterable[str]) -> Bools:
-        """Tell which tokens have one of some lemmas."""
+    def among(self, lemmas: Iterable[str], *, at: Ints | slice = _ALL) -> Bools:
+        """Tell which tokens, of all or of those at some positions, have one of some lemmas."""
         index = self.vocabulary.index
         wanted = np.zeros(len(index), bool)
         wanted[[index[lemma] for lemma in lemmas if lemma in index]] = True
-        return wanted.take(self.lemmas)
+        return wanted.take(self.lemmas[at])
 
-    def of_class(self, names: str) -> Bools:
+    def of_class(self, names: str, *, at: Ints | slice = _ALL) -> Bools:
         """Tell which tokens are in one of some classes of ``words.txt``."""
-        return self.among(english.word_class(names))
+        return self.among(english.word_class(names), at=at)
+
+    def spelled_as(self, name: str, *, at: Ints) -> Bools:
+        """Tell which of some tokens are in a class of ``words.txt`` in all but letter case."""
+        members = [self.vocabulary.index.get(word, -1) for word in english.word_class(name)]
+        return np.isin(self._table[1][self.tokens[at]], members)
+
+    def spelled_as_lemma(self, positions: Ints) -> Bools:
+        """Tell which of some tokens are not inflected."""
+        return np.equal(self._table[1][self.tokens[positions]], self.lemmas[positions])
 
     def spell(self, tokens: Iterable[int]) -> tuple[str, ...]:
         """Give the spellings of some tokens."""

@@ -1,0 +1,123 @@
+"""What nouns mean: from the list of common kinds, or else from their contexts in a background."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from extensa.embeddings.distributional import english
+from extensa.embeddings.distributional.english import SORTS
+from extensa.embeddings.distributional.grammar import PREPOSITIONS, USES
+from extensa.embeddings.distributional.space import Space
+from extensa.embeddings.distributional.tokens import tokenise
+from extensa.kg.arrays import Bools, Floats
+from extensa.kg.errors import InputError
+
+_NEIGHBOURS = 10
+#: Counts of pronouns and prepositions are smoothed as if by this many more.
+_SMOOTHING = 5
+
+
+class Nouns:
+    """The sorts, vectors and prepositions of nouns, given a background."""
+
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        self._known = [noun for noun in english.known_nouns() if noun in space.index]
+
+    def head(self, kind: str) -> str:
+        """Give the noun that a kind's name comes down to: "Police officers" is *officer*."""
+        words = [word.lower() for word in tokenise(kind) if word[0].isalpha()]
+        last = words[words.index("of", 1) - 1] if "of" in words[1:] else "".join(words[-1:])
+        options = last, english.lemma(last), english.lemma(last.rpartition("-")[2])
+        return next(filter(self._knows, options), options[1])
+
+    def resolve(self, kind: str) -> str:
+        """Like :meth:`head`, for a kind that must mean something.
+
+        :raises InputError: if neither the list of kinds nor the background has that noun.
+        """
+        if not self._knows(noun := self.head(kind)):
+            raise InputError(
+                f"The kind '{kind}' is not a noun that extensa knows, and the background never "
+                "uses it. Name the kind by a commoner noun, or give a background that has it."
+            )
+        return noun
+
+    def are_nouns(self, words: Sequence[str]) -> Bools:
+        """Tell which words are nouns."""
+        used = np.append(self.space.is_noun, False)[self._rows(words)]
+        return used | np.array([bool(english.broader(word)) for word in words], bool)
+
+    def vectors(self, nouns: Sequence[str]) -> Floats:
+        """Give each noun's background vector, or zeros."""
+        rows = self._rows(nouns)
+        return self.space.vectors(np.maximum(rows, 0)).toarray() * (rows >= 0)[:, None]
+
+    def listed_sorts(self, nouns: Sequence[str]) -> Floats:
+        """Give noun × sort: 1 where the list of kinds says that the noun can describe that sort."""
+        listed = [[sort in english.sorts_of(noun) for sort in SORTS] for noun in nouns]
+        return np.array(listed, np.float32).reshape(-1, len(SORTS))
+
+    def sorts(self, nouns: Sequence[str]) -> Floats:
+        """Give noun × sort: how likely each noun is to describe each sort.
+
+        A noun that is not listed is a person, place, animal or thing as its nearest listed nouns
+        are, by contexts and by prepositions. The pronouns that take it up tell man from woman.
+        """
+        sorts = self.listed_sorts(nouns)
+        unlisted = np.flatnonzero(~sorts.any(axis=1))
+        if len(unlisted) and self._known:
+            sorts[unlisted] = self._guess_sorts([nouns[place] for place in unlisted])
+        return sorts
+
+    def is_a(self, nouns: Sequence[str], kinds: Sequence[str]) -> Bools:
+        """Give noun × kind: whether the noun is the kind, or is listed under it."""
+        pairs = [[k == noun or k in english.broader(noun) for k in kinds] for noun in nouns]
+        return np.array(pairs, bool).reshape(-1, len(kinds))
+
+    def prepositions(self, nouns: Sequence[str]) -> Floats:
+        """Give noun × preposition: the share of each among those that the noun follows."""
+        counts = self._uses(nouns, PREPOSITIONS)
+        usual = self._uses(self._known, PREPOSITIONS).sum(axis=0) + 1
+        smoothed = counts + _SMOOTHING * usual / usual.sum()
+        return np.divide(smoothed, smoothed.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def prototypes(self) -> Floats:
+        """Sort × context: the mean direction of each sort's listed nouns."""
+        sums = self.listed_sorts(self._known).T @ self._known_vectors
+        return np.divide(sums, np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9))
+
+    @cached_property
+    def _known_vectors(self) -> Floats:
+        return self.vectors(self._known)
+
+    def _knows(self, noun: str) -> bool:
+        return noun in self.space.index or noun in english.known_nouns()
+
+    def _guess_sorts(self, nouns: Sequence[str]) -> Floats:
+        likeness = self.vectors(nouns) @ self._known_vectors.T
+        likeness *= (
+            np.sqrt(self.prepositions(nouns)) @ np.sqrt(self.prepositions(self._known)).T
+        ) ** 4
+        cut = np.sort(likeness, axis=1)[:, -_NEIGHBOURS:][:, :1]
+        votes = np.where(likeness >= cut, likeness, 0) ** 3 + 1e-12
+        known = self.listed_sorts(self._known)
+        known[:, :2] = known[:, :2].max(axis=1, keepdims=True)
+        sorts = votes @ known / votes.sum(axis=1, keepdims=True)
+        pronouns = self._uses(nouns, ("he", "she")) + _SMOOTHING * np.array([0.7, 0.3])
+        # A noun for either sex is taken up by "he" about seven times in ten.
+        leaning = pronouns / pronouns.sum(axis=1, keepdims=True) / [0.7, 0.3]
+        sorts[:, :2] *= np.minimum(leaning, 1) ** 2
+        return np.asarray(sorts)
+
+    def _uses(self, nouns: Sequence[str], uses: Sequence[str]) -> Floats:
+        rows = self._rows(nouns)
+        counts = self.space.uses[rows][:, [USES.index(use) for use in uses]]
+        return np.multiply(counts, (rows >= 0)[:, None], dtype=np.float64)
+
+    def _rows(self, words: Sequence[str]) -> np.typing.NDArray[np.int64]:
+        return np.array([self.space.index.get(word, -1) for word in words], np.int64)
