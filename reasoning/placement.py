@@ -1,0 +1,84 @@
+"""Choosing each class's direct parents, by turns with fitting the likelihood."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from extensa.kg.arrays import Ints
+from extensa.reasoning.draft import Counts, Draft
+from extensa.reasoning.likelihood import Likelihood
+from extensa.reasoning.ordering import Contests
+from extensa.reasoning.pairs import firsts, pack, transitive_reduction, unpack
+
+#: How often every class is placed anew.
+ROUNDS = 6
+#: The likelihood is fitted before these rounds.
+FITS = (0, 2)
+#: A class with no child yet draws one as if it had this many.
+NEW_FAMILY = 0.5
+
+
+def place(counts: Counts, lower: Ints, upper: Ints) -> tuple[Draft, Likelihood]:
+    """Find a hierarchy that explains the counts, among some candidate edges."""
+    partners = np.bincount(counts.keys >> 32, minlength=counts.top)
+    rank = np.lexsort((partners, counts.sizes[:-1])).argsort()
+    draft = _first_draft(counts, rank, lower, upper)
+    for turn in range(ROUNDS):
+        if turn in FITS:
+            likelihood = Likelihood.fit(draft)
+        if 0 < turn < ROUNDS - 1:
+            draft = Contests.from_draft(draft, likelihood).settle(draft)
+        rising = draft.rank[lower] < draft.rank[upper]
+        draft = _next_draft(draft, likelihood, lower[rising], upper[rising])
+    return draft, likelihood
+
+
+def _first_draft(counts: Counts, rank: Ints, lower: Ints, upper: Ints) -> Draft:
+    """Put each class under the smallest one that holds about as much of it as is usual."""
+    sizes = counts.sizes
+    rate = counts.shared(lower, upper) / sizes[lower]
+    rising = (rank[lower] < rank[upper]) & (rate >= 0.4)
+    lower, upper, rate = lower[rising], upper[rising], rate[rising]
+    best = np.zeros(len(sizes))
+    np.maximum.at(best, lower, rate)
+    telling = best[(best > 0) & (sizes >= 10)]
+    usual = np.median(telling) if len(telling) else 1.0
+    slack = 1 - usual + 2 * np.sqrt(usual * (1 - usual) / sizes[lower])
+    held = np.flatnonzero(rate >= np.minimum(best[lower], usual) - slack)
+    nearest = held[firsts(lower[held], rank[upper[held]])]
+    return Draft(counts, rank, lower[nearest], upper[nearest])
+
+
+def _next_draft(draft: Draft, likelihood: Likelihood, lower: Ints, upper: Ints) -> Draft:
+    """Give each class its likeliest parent, and any further ones that are likelier than not.
+
+    The first parent is scored by all its ancestors too, since they must hold the class as well.
+    Beforehand, a class is as likely a parent as it has other children.
+    """
+    counts, top = draft.counts, draft.counts.top
+    edge, ancestor = draft.closure.upwards(upper)
+    pairs, pair = np.unique(pack(lower[edge], ancestor), return_inverse=True)
+    below, above = unpack(pairs)
+    gains = likelihood.gain(draft, below, above, draft.share[above])
+    children = np.bincount(draft.upper, minlength=top)[upper] - draft.has_edge(lower, upper)
+    scores = np.bincount(edge, gains[pair], len(lower)) + np.log(children + NEW_FAMILY)
+    best = firsts(lower, -scores)
+    roots = np.count_nonzero(draft.parent[:-1] == top)
+    best = best[scores[best] > np.log(roots + NEW_FAMILY)]
+    first = np.full(top, top)
+    first[lower[best]] = upper[best]
+
+    # A further parent is measured against its smallest ancestor that the first one has too.
+    common = draft.within(first[below], above)[pair]
+    fork = np.full(len(lower), counts.sizes[top])
+    np.minimum.at(fork, edge[common], counts.sizes[ancestor[common]])
+    ample = counts.shared(lower, upper) >= likelihood.completeness * counts.sizes[lower] / 2
+    others = np.flatnonzero(ample & ~common[: len(lower)])
+    share = np.minimum(counts.sizes[upper[others]] / fork[others], 1)
+    others = others[likelihood.further_parent(draft, lower[others], upper[others], share) > 0]
+
+    chosen = np.r_[best, others]
+    chosen = chosen[transitive_reduction(lower[chosen], upper[chosen])]
+    return replace(draft, lower=lower[chosen], upper=upper[chosen])
