@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -109,24 +110,20 @@ class SentenceEncoder(Embedder):
     def _model(self) -> SentenceTransformer:
         require_extra("sentence_transformers", extra="encoder", purpose="A sentence encoder")
         device = str(torch_device(self._device))
-        try:
-            return self._load(device, local=True)
-        except (OSError, ValueError) as error:
-            if not self._download or Path(self.name).is_dir():
-                raise self._unavailable(error) from error
-        try:
-            return self._load(device, local=False)
-        except (OSError, ValueError) as error:
-            raise self._unavailable(error) from error
-
-    def _load(self, device: str, *, local: bool) -> SentenceTransformer:
+        from safetensors import SafetensorError
         from sentence_transformers import SentenceTransformer
         from transformers.utils import logging
 
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        return SentenceTransformer(
-            self.name, device=device, local_files_only=local, trust_remote_code=False
-        )
+        load = partial(SentenceTransformer, self.name, device=device, trust_remote_code=False)
+        try:
+            # A model that is here already loads with no request, and so also when offline.
+            if self._download:
+                with suppress(OSError, ValueError):
+                    return load(local_files_only=True)
+            return load(local_files_only=not self._download)
+        except (OSError, ValueError, SafetensorError) as error:
+            raise self._unavailable(error) from error
 
     def _unavailable(self, error: Exception) -> InputError:
         reason = str(error).partition("\n")[0].rstrip(".")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import lzma
 import re
+import shutil
 import struct
 import warnings
 import zlib
@@ -13,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
@@ -29,6 +31,7 @@ MAX_DIMENSIONS = 65_536
 _SAMPLE_BYTES = 32 * MAX_DIMENSIONS
 _BATCH_LINES = 2048
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+_FASTTEXT_SIZES = struct.Struct("<8x i 28x i 24x i 20x")
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,18})[ \t]+(\d{1,18})[ \t\r]*\n")
 _NUMBER = re.compile(rb"[-+]?(\d+(\.\d*)?|\.\d+|nan|inf)(e[-+]?\d+)?", re.I)
 _NOT_ASCII_TEXT = re.compile(rb"[^\t\n\r -~]")
@@ -63,28 +66,42 @@ def load_vectors(path: str | PathLike[str]) -> KeyedVectors:
     try:
         with xopen(path, "rb", threads=0) as file:
             sample = file.read(_SAMPLE_BYTES)
-        if sample.startswith(_FASTTEXT_MAGIC):
-            return _read_fasttext(path)
         for signatures, remedy in _OTHER_FORMATS.items():
             if sample.startswith(signatures):
                 raise InputError(f"{path}: {remedy}")
+        read = _read_fasttext if sample.startswith(_FASTTEXT_MAGIC) else _read_table
         with xopen(path, "rb", threads=0) as file:
-            return _read_table(file, sample, path)
+            return read(file, sample, path)
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot be read ({reason}). Check or replace it.") from error
 
 
-def _read_fasttext(path: Path) -> KeyedVectors:
+def _read_fasttext(file: IO[bytes], sample: bytes, path: Path) -> KeyedVectors:
     from gensim.models.fasttext import load_facebook_vectors
 
-    try:
-        return load_facebook_vectors(str(path.resolve()))
-    except (AssertionError, MemoryError, NotImplementedError, ValueError, struct.error) as error:
-        raise InputError(
-            f"{path}: this fastText model is damaged, supervised, quantised, or compressed by "
-            "something other than gzip. Use an unpacked copy, or its .vec file."
-        ) from error
+    # gensim reads the matrix from the file descriptor, so it needs a copy that is not compressed.
+    with TemporaryDirectory() as folder:
+        plain = Path(folder) / "model.bin"
+        with plain.open("wb") as copy:
+            shutil.copyfileobj(file, copy)
+        try:
+            dimensions, buckets, words = _FASTTEXT_SIZES.unpack_from(sample)
+            # gensim never returns from a file that ends within its list of words.
+            if plain.stat().st_size < _FASTTEXT_SIZES.size + 4 * dimensions * (buckets + words):
+                raise ValueError("the file is smaller than its matrix")
+            return load_facebook_vectors(str(plain))
+        except (
+            AssertionError,
+            MemoryError,
+            NotImplementedError,
+            ValueError,
+            struct.error,
+        ) as error:
+            raise InputError(
+                f"{path}: this fastText model is cut short, damaged, supervised or quantised. "
+                "Copy it again, or use its .vec file."
+            ) from error
 
 
 def _read_table(file: IO[bytes], sample: bytes, path: Path) -> KeyedVectors:

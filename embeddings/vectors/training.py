@@ -102,6 +102,8 @@ def train_on_graph(facts: Facts, seed: int, runner: Runner) -> KeyedVectors:
         sg=1,
         window=_WINDOW,
         min_count=1,
+        sample=0,
+        alpha=0.1,  # high, since each entity is seen few times
         epochs=1,
         seed=seed,
         workers=1,
