@@ -114,9 +114,14 @@ class Memberships:
         bounds = np.array([entity, entity + 1], self.entities.dtype)
         return self[slice(*np.searchsorted(self.entities, bounds))]
 
+    @property
+    def is_significant(self) -> Bools:
+        """Which memberships are written out and reasoned over."""
+        return (self.degree >= MIN_DEGREE) | (self.support >= MIN_SUPPORT)
+
     def significant(self) -> Self:
-        """Select the memberships that are written out and reasoned over."""
-        return self[(self.degree >= MIN_DEGREE) | (self.support >= MIN_SUPPORT)]
+        """Select those memberships."""
+        return self[self.is_significant]
 
     def ranks(self) -> Ints:
         """Rank each membership within its entity from 0, best first and the asserted ones last."""
