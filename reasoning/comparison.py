@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from enum import IntEnum
+from math import isnan
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -12,10 +12,11 @@ import numpy as np
 from extensa.kg.arrays import Arrays, Floats, Ints
 from extensa.kg.table import Lookup, Table
 from extensa.reasoning.agreement import Agreement
-from extensa.reasoning.edges import Edges
+from extensa.reasoning.edges import EdgeList, Edges, class_columns
 
 if TYPE_CHECKING:
     from extensa.kg.graph import KnowledgeGraph
+    from extensa.reasoning.consistency import Conflict
 
 
 class Verdict(IntEnum):
@@ -59,6 +60,8 @@ _GROUNDS = [
 ]
 #: The verdict that follows from each ground.
 VERDICTS = np.array([verdict for verdict, _ in _GROUNDS], np.int8)
+#: Degrees pass up the declared axioms with these verdicts.
+PASSING = (Verdict.CONFIRMED, Verdict.UNTESTED)
 
 
 class Finding(NamedTuple):
@@ -70,7 +73,10 @@ class Finding(NamedTuple):
     verdict: str
     converse: float
     evidence: int
+    likeness: float | None
     reason: str
+    subclass_label: str
+    superclass_label: str
 
 
 class DisjointPair(NamedTuple):
@@ -96,7 +102,7 @@ class SuggestedParent(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(EdgeList[Finding]):
     """A verdict on each declared subclass axiom and on each induced edge worth proposing.
 
     Rows come in the order of :class:`Verdict`, and within a verdict the weightiest first.
@@ -143,14 +149,15 @@ class Comparison:
             "notes": np.frombuffer("\n".join(self.notes).encode(), np.uint8),
         }
 
-    def __len__(self) -> int:
-        return len(self.edges)
-
-    def __iter__(self) -> Iterator[Finding]:
-        rows = self.edges.rows(self.graph.classes)
-        for row, ground in zip(rows, self.grounds.tolist(), strict=True):
-            verdict, reason = _GROUNDS[ground]
-            yield Finding(*row[:3], str(verdict), *row[3:], reason)
+    def to_table(self) -> Table[Finding]:
+        """Give the rows of ``comparison.tsv``."""
+        return Table(
+            Finding,
+            **self.edges.columns(self.graph),
+            verdict=Lookup([str(verdict) for verdict in Verdict], self.verdicts),
+            reason=Lookup([str(ground) for ground in Ground], self.grounds),
+            likeness=[None if isnan(x) else x for x in self.likeness.round(4).tolist()],
+        )
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.counts().items())
@@ -164,6 +171,15 @@ class Comparison:
     def counts(self) -> dict[Verdict, int]:
         """Count the edges of each verdict."""
         return {verdict: int((self.verdicts == verdict).sum()) for verdict in Verdict}
+
+    def conflicts(self) -> list[Conflict]:
+        """Run HermiT on the declared and the new axioms, and list what makes a class unsatisfiable.
+
+        :raises InputError: if there is no Java, or HermiT can't use the declared axioms.
+        """
+        from extensa.reasoning.consistency import find_conflicts
+
+        return find_conflicts(self)
 
     @property
     def overlapping_disjoint(self) -> Table[DisjointPair]:
@@ -179,28 +195,17 @@ class Comparison:
     def suggested_parents(self) -> Table[SuggestedParent]:
         """Superclasses suggested by profiles, where the graph asserts only specific types."""
         lower, upper = self.suggestions[:, :2].astype(np.int64).T
-        names, labels = self.graph.classes, self.graph.class_labels
-        return Table(
-            SuggestedParent,
-            subclass=Lookup(names, lower),
-            superclass=Lookup(names, upper),
-            likeness=self.suggestions[:, 2],
-            subclass_label=Lookup(labels, lower),
-            superclass_label=Lookup(labels, upper),
-        )
+        classes = class_columns(self.graph, subclass=lower, superclass=upper)
+        return Table(SuggestedParent, **classes, likeness=self.suggestions[:, 2])
 
     def _pairs(self, rows: Ints) -> Table[DisjointPair]:
         first, second, shared, first_members, second_members = rows.T
-        names, labels = self.graph.classes, self.graph.class_labels
         return Table(
             DisjointPair,
-            first=Lookup(names, first),
-            second=Lookup(names, second),
+            **class_columns(self.graph, first=first, second=second),
             shared=shared,
             first_members=first_members,
             second_members=second_members,
-            first_label=Lookup(labels, first),
-            second_label=Lookup(labels, second),
         )
 
 

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import TYPE_CHECKING, Generic, Self
 
 import numpy as np
 
 from extensa.kg.arrays import Arrays, Bools, Floats, Ints
+from extensa.kg.table import Column, Lookup, Row, Table
 from extensa.reasoning.pairs import pack
+
+if TYPE_CHECKING:
+    import pandas
+
+    from extensa.kg.graph import KnowledgeGraph
 
 #: The data bears an edge out from this inclusion.
 BORNE_OUT = 0.8
@@ -50,20 +57,62 @@ class Edges:
         """Select edges by a mask, a slice or positions."""
         return type(self)(*(getattr(self, field.name)[which] for field in fields(self)))
 
+    def __add__(self, other: Edges) -> Self:
+        return type(self)(
+            *(np.r_[getattr(self, f.name), getattr(other, f.name)] for f in fields(self))
+        )
+
     @property
     def keys(self) -> Ints:
         """The pairs, packed."""
         return pack(self.subclasses, self.superclasses)
 
-    def rows(self, names: Sequence[str]) -> list[tuple[str, str, float, float, int]]:
-        """Give the five columns of each edge, with names for indices and degrees rounded."""
-        return list(
-            zip(
-                [names[index] for index in self.subclasses.tolist()],
-                [names[index] for index in self.superclasses.tolist()],
-                self.degree.round(4).tolist(),
-                self.converse.round(4).tolist(),
-                self.evidence.tolist(),
-                strict=True,
-            )
+    @property
+    def mutual(self) -> Bools:
+        """Which edges are one half of an equivalence."""
+        return np.isin(self.keys, pack(self.superclasses, self.subclasses))
+
+    def reversed(self) -> Self:
+        """Turn each edge round."""
+        return type(self)(
+            self.superclasses, self.subclasses, self.converse, self.degree, self.evidence
         )
+
+    def columns(self, graph: KnowledgeGraph) -> dict[str, Column]:
+        """Give the columns of a table of these edges, with the classes' names and labels."""
+        measures = {"degree": self.degree, "converse": self.converse, "evidence": self.evidence}
+        return measures | class_columns(
+            graph, subclass=self.subclasses, superclass=self.superclasses
+        )
+
+
+class EdgeList(ABC, Generic[Row]):
+    """A result with a row for each of its edges, to loop over or to show in a notebook."""
+
+    edges: Edges
+
+    @abstractmethod
+    def to_table(self) -> Table[Row]:
+        """Give the rows, with the classes' names and labels."""
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """Give the rows as a data frame. This needs the ``pandas`` extra."""
+        return self.to_table().to_pandas()
+
+    def __len__(self) -> int:
+        return len(self.edges)
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.to_table())
+
+    def _repr_html_(self) -> str:
+        return self.to_table()._repr_html_()
+
+
+def class_columns(graph: KnowledgeGraph, **classes: Ints) -> dict[str, Column]:
+    """Give a column of names and one of labels for each array of class indices."""
+    return {
+        name + suffix: Lookup(values, indices)
+        for name, indices in classes.items()
+        for suffix, values in (("", graph.classes), ("_label", graph.class_labels))
+    }

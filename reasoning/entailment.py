@@ -12,7 +12,7 @@ from extensa.kg.arrays import Arrays, Floats, Ints
 from extensa.kg.memberships import Memberships, Status
 from extensa.kg.shards import Runner, split
 from extensa.kg.table import Lookup, Table
-from extensa.reasoning.comparison import Comparison, Verdict
+from extensa.reasoning.comparison import PASSING, Comparison
 from extensa.reasoning.pairs import Closure, join, look_up, pack
 from extensa.reasoning.rules import Kind, Outcome, Rules, match_roles
 
@@ -150,7 +150,7 @@ def entail(
 
 def _declared_rules(graph: KnowledgeGraph, comparison: Comparison) -> Rules:
     schema = graph.schema
-    passing = comparison.edges[np.isin(comparison.verdicts, (Verdict.CONFIRMED, Verdict.UNTESTED))]
+    passing = comparison.edges[np.isin(comparison.verdicts, PASSING)]
     subclass_of = schema.subclass_of[np.isin(pack(*schema.subclass_of.T), passing.keys)]
     kinds = (subclass_of, schema.domains, schema.ranges)
     axioms = np.column_stack([np.repeat(list(Kind), [*map(len, kinds)]), np.concatenate(kinds)])

@@ -10,6 +10,7 @@ import numpy as np
 
 from extensa.kg.arrays import Floats
 from extensa.kg.errors import InputError
+from extensa.kg.table import Lookup, Table
 from extensa.reasoning.logic import Logic
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ class Member(NamedTuple):
 
     entity: str
     degree: float
+    entity_label: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,13 +68,16 @@ class FuzzySet:
         """The sum of the degrees, which is the expected number of members."""
         return float(self.degrees.sum())
 
-    def top(self, count: int) -> list[Member]:
+    def top(self, count: int) -> Table[Member]:
         """Give the entities of highest positive degree, with ties in the order of their names."""
         positive = np.flatnonzero(self.degrees)
         best = positive[np.argsort(-self.degrees[positive], kind="stable")[:count]]
-        names = self.graph.entities
-        degrees = self.degrees[best].round(4).tolist()
-        return [Member(names[i], degree) for i, degree in zip(best.tolist(), degrees, strict=True)]
+        return Table(
+            Member,
+            entity=Lookup(self.graph.entities, best),
+            degree=self.degrees[best],
+            entity_label=Lookup(self.graph.entity_labels, best),
+        )
 
     def cut(self, alpha: float) -> set[str]:
         """Give the α-cut: the entities whose degree, to four places, is at least ``alpha``."""

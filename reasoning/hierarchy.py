@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -10,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from extensa.kg.arrays import Arrays, Bools, Ints
-from extensa.reasoning.edges import Edges
+from extensa.kg.table import Table
+from extensa.reasoning.edges import EdgeList, Edges
 from extensa.reasoning.pairs import pack
 
 if TYPE_CHECKING:
@@ -26,17 +26,23 @@ class InducedEdge(NamedTuple):
     subclass: str
     superclass: str
     degree: float
-    converse: float
     evidence: int
+    converse: float
     proposed: bool
+    subclass_label: str
+    superclass_label: str
+
+    def measures(self) -> dict[str, float]:
+        """Give the degree, the evidence, the converse and whether it is proposed, by name."""
+        return {name: getattr(self, name) for name in self._fields[2:6]}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Hierarchy:
+class Hierarchy(EdgeList[InducedEdge]):
     """Direct induced edges, acyclic and transitively reduced but for equivalences.
 
-    Of classes that the data can't tell apart, one stands for all: it has their other edges, and
-    an edge to and from each of the rest.
+    Classes that the data can't tell apart are joined by an edge each way. An edge to or from one of
+    them holds for all.
 
     :param graph: gives the classes their names and labels.
     :param edges: sorted by subclass and then by superclass.
@@ -56,21 +62,12 @@ class Hierarchy:
         """Give the arrays to store."""
         return self.edges.to_arrays() | {"proposed": self.proposed}
 
-    def __len__(self) -> int:
-        return len(self.edges)
-
-    def __iter__(self) -> Iterator[InducedEdge]:
-        rows = self.edges.rows(self.graph.classes)
-        for row, proposed in zip(rows, self.proposed.tolist(), strict=True):
-            yield InducedEdge(*row, proposed)
+    def to_table(self) -> Table[InducedEdge]:
+        """Give the rows of ``hierarchy.tsv``."""
+        return Table(InducedEdge, **self.edges.columns(self.graph), proposed=self.proposed)
 
     def __repr__(self) -> str:
         return f"<Hierarchy of {len(self):,} direct edges, {self.proposed.sum():,} proposed>"
-
-    @property
-    def mutual(self) -> Bools:
-        """Which edges are one half of an equivalence."""
-        return np.isin(self.edges.keys, pack(self.edges.superclasses, self.edges.subclasses))
 
     def rejecting(self, pairs: Ints) -> Self:
         """Give a copy that no longer proposes some rows of subclass and superclass indices."""
@@ -89,7 +86,7 @@ class Hierarchy:
 
         names, labels = self.graph.facts.classes, self.graph.class_labels
         groups = {name: [name] for name in names}
-        rows = list(zip(self, self.mutual.tolist(), strict=True))
+        rows = list(zip(self, self.edges.mutual.tolist(), strict=True))
         equivalences = nx.Graph([row[:2] for row, mutual in rows if mutual])
         for component in nx.connected_components(equivalences):
             groups |= dict.fromkeys(component, sorted(component))
@@ -98,7 +95,7 @@ class Hierarchy:
             others = [other for other in groups[name] if other != name]
             digraph.add_node(name, label=labels[index], equivalents=others)
         digraph.add_edges_from(
-            (lower, upper, dict(zip(row._fields[2:], row[2:], strict=True)))
+            (lower, upper, row.measures())
             for row, mutual in rows
             if not mutual
             for lower in groups[row.subclass]
@@ -116,8 +113,8 @@ class Hierarchy:
         """Write the proposed edges as OWL: Turtle if the name ends in ``.ttl``, else RDF/XML."""
         from extensa.reasoning.owl import Ontology
 
-        turtle = Path(path).suffix.lower() == ".ttl"
-        Path(path).write_bytes(Ontology.from_hierarchy(self).serialize(turtle=turtle))
+        with Path(path).open("wb") as file:
+            Ontology.from_hierarchy(self).write(file, turtle=Path(path).suffix.lower() == ".ttl")
 
     def plot(
         self, *, around: str | None = None, depth: int = 2, path: str | Path | None = None

@@ -108,7 +108,7 @@ class Likelihood:
         return self.evidence(draft, lower, upper, share) + logit(self.branching * share)
 
     def gain(self, draft: Draft, lower: Ints, upper: Ints, share: Floats) -> Floats:
-        """Like :meth:`evidence`, against the alternative that a further parent may yet lead there."""
+        """Like :meth:`evidence`, but against a further parent leading there too."""
         prior = self.branching * share
         evidence = self.evidence(draft, lower, upper, share)
         return -np.logaddexp(np.log(prior), np.log1p(-prior) - evidence)

@@ -1,100 +1,177 @@
-"""Graded subclass axioms as an OWL 2 DL ontology."""
+"""Graded subclass axioms and memberships as OWL 2 DL."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from io import BytesIO
-from typing import TYPE_CHECKING, Any, Self
+from typing import IO, TYPE_CHECKING, Any, Self
 
 import numpy as np
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, serialize
 
-from extensa.reasoning.edges import Edges
-from extensa.reasoning.pairs import pack
+from extensa.kg.arrays import Ints
+from extensa.kg.assertions import XT
+from extensa.kg.errors import InputError, InputWarning
+from extensa.kg.memberships import Memberships
+from extensa.kg.names import OWL, RDF, RDFS, XSD
+from extensa.kg.shards import split
+from extensa.reasoning.comparison import Comparison, Verdict
+from extensa.reasoning.edges import BORNE_OUT, Edges
+from extensa.reasoning.pairs import Closure
 
 if TYPE_CHECKING:
     from extensa.kg.graph import KnowledgeGraph
     from extensa.reasoning.hierarchy import Hierarchy
 
-PREFIXES = {
-    "owl": "http://www.w3.org/2002/07/owl#",
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
-    "xsd": "http://www.w3.org/2001/XMLSchema#",
-    "xt": "urn:extensa:",
-}
+_PREFIXES = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "xsd": XSD, "xt": XT}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_FUZZY_LOGIC = '<fuzzyOwl2 fuzzyType="ontology"><FuzzyLogic logic="zadeh"/></fuzzyOwl2>'
 
 
-def term(name: str) -> NamedNode:
-    """Expand a name with one of :data:`PREFIXES`."""
-    prefix, local = name.split(":")
-    return NamedNode(PREFIXES[prefix] + local)
-
-
-TYPE = term("rdf:type")
+def xml_text(text: str) -> str:
+    """Replace the control characters that XML cannot hold."""
+    return _NOT_XML.sub("\ufffd", text)
 
 
 @dataclass(frozen=True, eq=False)
 class Ontology:
-    """Edges as axioms, each annotated with its degree, its converse and its evidence.
+    """Edges as axioms, each annotated with ``xt:degree``, ``xt:converse`` and ``xt:evidence``.
 
     Two opposite edges become one ``owl:equivalentClass`` axiom, since owlready2 drops an edge of a
     subclass cycle.
 
     :param iri: of the ontology.
-    :param imports: the IRIs of the ontologies that it adds to.
+    :param imports: the ontologies that it adds to, which supply the labels.
     """
 
     graph: KnowledgeGraph
     edges: Edges
     iri: str
-    imports: tuple[str, ...] = ()
+    imports: Sequence[str] = ()
 
     @classmethod
     def from_hierarchy(cls, hierarchy: Hierarchy) -> Self:
         """Take the proposed edges."""
-        return cls(hierarchy.graph, hierarchy.edges[hierarchy.proposed], "urn:extensa:hierarchy")
+        return cls(hierarchy.graph, hierarchy.edges[hierarchy.proposed], XT + "hierarchy")
 
-    def triples(self) -> Iterator[Triple]:
-        """Give the ontology's triples, with those of one subject together."""
-        yield Triple(NamedNode(self.iri), TYPE, term("owl:Ontology"))
-        for iri in self.imports:
-            yield Triple(NamedNode(self.iri), term("owl:imports"), NamedNode(iri))
-        annotations = [term(f"xt:{name}") for name in ("degree", "converse", "evidence")]
-        for annotation in annotations:
-            yield Triple(annotation, TYPE, term("owl:AnnotationProperty"))
-        graph, edges = self.graph, self.edges
-        for index in np.union1d(edges.subclasses, edges.superclasses).tolist():
-            node = NamedNode(graph.iri(graph.classes[index]))
-            yield Triple(node, TYPE, term("owl:Class"))
-            yield Triple(node, term("rdfs:label"), Literal(graph.class_labels[index]))
-        mutual = np.isin(edges.keys, pack(edges.superclasses, edges.subclasses))
-        once = ~mutual | (edges.subclasses < edges.superclasses)
-        rows = zip(edges[once].rows(graph.classes), mutual[once], strict=True)
-        for number, ((lower, upper, degree, converse, evidence), equivalent) in enumerate(rows):
-            source, target = NamedNode(graph.iri(lower)), NamedNode(graph.iri(upper))
-            predicate = term("owl:equivalentClass" if equivalent else "rdfs:subClassOf")
-            axiom = BlankNode(f"axiom{number}")
-            yield Triple(source, predicate, target)
-            yield Triple(axiom, TYPE, term("owl:Axiom"))
-            yield Triple(axiom, term("owl:annotatedSource"), source)
-            yield Triple(axiom, term("owl:annotatedProperty"), predicate)
-            yield Triple(axiom, term("owl:annotatedTarget"), target)
-            for annotation, value in zip(annotations[:2], (degree, converse), strict=True):
-                yield Triple(
-                    axiom, annotation, Literal(f"{value:.4f}", datatype=term("xsd:decimal"))
-                )
-            yield Triple(axiom, annotations[2], Literal(evidence))
+    @classmethod
+    def from_comparison(cls, comparison: Comparison, imports: Sequence[str] = ()) -> Self:
+        """Take the new edges, as a patch that imports some ontologies or else the graph's own."""
+        graph, new = comparison.graph, comparison.edges[comparison.verdicts == Verdict.NEW]
+        imports = imports or graph.ontologies
+        if not imports and len(graph.schema.subclass_of):
+            message = "The source declares no owl:Ontology to import. Name one with --imports."
+            warnings.warn(message, InputWarning, stacklevel=2)
+        declared = Closure.from_edges(*graph.schema.subclass_of.T)
+        opposed = declared.holds(new.superclasses, new.subclasses)
+        for row in np.flatnonzero(opposed & (new.converse < BORNE_OUT)):
+            lower, upper = (graph.classes[side[row]] for side in (new.subclasses, new.superclasses))
+            message = (
+                f"The patch puts {graph.short(lower)} under {graph.short(upper)}, and the ontology "
+                "has them the other way round. Remove that axiom, or they become equivalent."
+            )
+            warnings.warn(message, InputWarning, stacklevel=2)
+        back = new[opposed & (new.converse >= BORNE_OUT)].reversed()
+        return cls(graph, new + back, XT + "new-axioms", imports)
 
-    def serialize(self, *, turtle: bool = False) -> bytes:
+    def write(self, stream: IO[bytes], *, turtle: bool = False) -> None:
         """Write RDF/XML or Turtle."""
         syntax = RdfFormat.TURTLE if turtle else RdfFormat.RDF_XML
-        return serialize(self.triples(), format=syntax, prefixes=PREFIXES) or b""
+        serialize(self._triples(), stream, syntax, prefixes=_PREFIXES)
 
     def to_owlready(self) -> Any:
         """Load the ontology into a fresh owlready2 world."""
         import owlready2
 
-        ontology = owlready2.World().get_ontology(self.iri)
-        return ontology.load(fileobj=BytesIO(self.serialize()), format="rdfxml")
+        self.write(stream := BytesIO())
+        stream.seek(0)
+        return owlready2.World().get_ontology(self.iri).load(fileobj=stream, format="rdfxml")
+
+    def _triples(self) -> Iterator[Triple]:
+        yield Triple(NamedNode(self.iri), _term("rdf:type"), _term("owl:Ontology"))
+        for iri in self.imports:
+            try:
+                yield Triple(NamedNode(self.iri), _term("owl:imports"), NamedNode(iri))
+            except ValueError as error:
+                raise InputError(f"Can't import {iri!r}: {error}. Give a full IRI.") from None
+        for name in self._annotations(1.0, 1.0, 1):
+            yield Triple(_term(name), _term("rdf:type"), _term("owl:AnnotationProperty"))
+        edges = self.edges
+        nodes = {index: self._class(index) for index in self._classes().tolist()}
+        for index, node in nodes.items():
+            yield Triple(node, _term("rdf:type"), _term("owl:Class"))
+            if not self.imports:
+                label = Literal(xml_text(self.graph.class_labels[index]))
+                yield Triple(node, _term("rdfs:label"), label)
+        mutual = edges.mutual
+        for row in np.flatnonzero(~mutual | (edges.subclasses < edges.superclasses)).tolist():
+            predicate = _term("owl:equivalentClass" if mutual[row] else "rdfs:subClassOf")
+            axiom = Triple(nodes[edges.subclasses[row]], predicate, nodes[edges.superclasses[row]])
+            measures = edges.degree[row], edges.converse[row], int(edges.evidence[row])
+            yield from _annotated(axiom, f"edge{row}", self._annotations(*measures))
+
+    def _classes(self) -> Ints:
+        return np.union1d(self.edges.subclasses, self.edges.superclasses)
+
+    def _class(self, index: int) -> NamedNode:
+        return NamedNode(self.graph.iri(self.graph.classes[index]))
+
+    def _annotations(self, degree: float, converse: float, evidence: int) -> dict[str, Literal]:
+        return {
+            "xt:degree": Literal(f"{degree:.4f}", datatype=_term("xsd:decimal")),
+            "xt:converse": Literal(f"{converse:.4f}", datatype=_term("xsd:decimal")),
+            "xt:evidence": Literal(evidence),
+        }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FuzzyOntology(Ontology):
+    """Edges and memberships in Fuzzy OWL 2, where a degree is an axiom's only annotation."""
+
+    memberships: Memberships
+
+    def _triples(self) -> Iterator[Triple]:
+        yield from super()._triples()
+        yield Triple(NamedNode(self.iri), _term("xt:fuzzyLabel"), Literal(_FUZZY_LOGIC))
+        graph, classes = self.graph, cache(self._class)
+        for shard in split(len(self.memberships), 1 << 16):
+            part = self.memberships[shard]
+            names = {e: graph.iri(graph.entities[e]) for e in np.unique(part.entities).tolist()}
+            for name in names.values():
+                yield Triple(NamedNode(name), _term("rdf:type"), _term("owl:NamedIndividual"))
+            rows = zip(
+                part.entities.tolist(), part.classes.tolist(), part.degree.tolist(), strict=True
+            )
+            for entity, class_, degree in rows:
+                axiom = Triple(NamedNode(names[entity]), _term("rdf:type"), classes(class_))
+                annotations = self._annotations(degree, 0, 0) if degree < 1 else {}
+                yield from _annotated(axiom, f"member{entity}of{class_}", annotations)
+
+    def _classes(self) -> Ints:
+        return np.union1d(super()._classes(), self.memberships.classes)
+
+    def _annotations(self, degree: float, converse: float, evidence: int) -> dict[str, Literal]:
+        label = f'<fuzzyOwl2 fuzzyType="axiom"><Degree value="{degree:.4f}"/></fuzzyOwl2>'
+        return {"xt:fuzzyLabel": Literal(label)}
+
+
+def _annotated(axiom: Triple, name: str, annotations: dict[str, Literal]) -> Iterator[Triple]:
+    """State an axiom, and annotate it through a blank node, as the OWL API needs."""
+    yield axiom
+    if annotations:
+        node = BlankNode(name)
+        yield Triple(node, _term("rdf:type"), _term("owl:Axiom"))
+        yield Triple(node, _term("owl:annotatedSource"), axiom.subject)
+        yield Triple(node, _term("owl:annotatedProperty"), axiom.predicate)
+        yield Triple(node, _term("owl:annotatedTarget"), axiom.object)
+        yield from (Triple(node, _term(key), value) for key, value in annotations.items())
+
+
+@cache
+def _term(name: str) -> NamedNode:
+    prefix, local = name.split(":")
+    return NamedNode(_PREFIXES[prefix] + local)

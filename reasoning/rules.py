@@ -64,7 +64,7 @@ class _Rows:
 class Rules:
     """The axioms that apply, with what the data says of each. Applying them needs only numpy.
 
-    :param axioms: rows of :class:`Kind`, subclass or relation, and class. Subclass axioms are first.
+    :param axioms: rows of :class:`Kind`, subclass or relation, and class, sorted.
     :param closure: of those subclass axioms.
     :param disjoint: packed pairs of disjoint classes, in both orders, sorted.
     :param uses: sorted rows of an entity and of a domain or range axiom that speaks of it.

@@ -5,18 +5,33 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.special import betainc
 
-from extensa.kg.memberships import Memberships
+from extensa.kg.arrays import Bools, Floats, Ints
+from extensa.kg.memberships import Memberships, Status
 from extensa.kg.shards import Runner
+from extensa.reasoning import disjointness, practice
 from extensa.reasoning.agreement import measure_agreement
-from extensa.reasoning.comparison import VERDICTS, Comparison, Ground
-from extensa.reasoning.edges import BORNE_OUT
+from extensa.reasoning.comparison import PASSING, VERDICTS, Comparison, Ground
+from extensa.reasoning.edges import BORNE_OUT, MIN_MEMBERS, Edges
 from extensa.reasoning.hierarchy import Hierarchy
 from extensa.reasoning.inclusion import Inclusions
+from extensa.reasoning.merit import merit
 from extensa.reasoning.pairs import Closure
+from extensa.reasoning.profiles import Resemblance, compare_profiles
 
 if TYPE_CHECKING:
     from extensa.kg.graph import KnowledgeGraph
+
+#: Members speak against an axiom if missing types would put so many outside with this probability.
+SIGNIFICANCE = 0.01
+#: They refute it only if its inclusion is below this fraction of the graph's usual completeness.
+SHORTFALL = 0.75
+
+_MATERIALISED = (
+    "Every declared subclass axiom holds exactly. If the graph's types were derived from its "
+    "ontology, confirming them says little."
+)
 
 
 def compare(
@@ -27,33 +42,109 @@ def compare(
     runner: Runner | None = None,
 ) -> Comparison:
     """Give every declared axiom a verdict, and rank the induced edges that the ontology lacks."""
-    inclusions = Inclusions.from_memberships(learned, runner)
-    axioms = graph.schema.subclass_of
-    declared = Closure.from_edges(*axioms.T)
+    types, lower_and_upper = graph.facts.types, graph.schema.subclass_of.T
+    declared = Closure.from_edges(*lower_and_upper)
     induced = Closure.from_edges(hierarchy.edges.subclasses, hierarchy.edges.superclasses)
+    cumulative = practice.is_cumulative(types, hierarchy.edges)
+    axioms, grounds, exact = _judge(graph, learned, hierarchy, induced, cumulative, runner)
+
+    silent = grounds == Ground.MOST_SPECIFIC
+    resemblance = compare_profiles(graph) if silent.any() else Resemblance.unknown(len(axioms))
+    grounds[silent & resemblance.refuted] = Ground.UNLIKE
+    notes = [_MATERIALISED] * exact + [_on_silence(silent, resemblance)] * bool(silent.any())
+
     new = hierarchy.edges[hierarchy.proposed]
     new = new[~declared.holds(new.subclasses, new.superclasses)]
-    edges = inclusions.between(
-        np.r_[new.subclasses, axioms[:, 0]], np.r_[new.superclasses, axioms[:, 1]]
-    )
-    d = edges[len(new) :]
-    judged = np.select(
-        [d.degree >= BORNE_OUT, d.converse >= BORNE_OUT],
-        [Ground.INSIDE, Ground.CONVERSE],
-        Ground.OUTSIDE,
-    )
-    grounds = np.r_[np.full(len(new), Ground.INDUCED), judged].astype(np.int8)
-    merit = np.r_[new.degree, np.zeros(len(axioms))]
-    order = np.lexsort((-edges.evidence, -merit, VERDICTS[grounds]))
+    passing = axioms[np.isin(VERDICTS[grounds], PASSING)]
+    accepted = Closure.from_edges(passing.subclasses, passing.superclasses)
+    separate = _likely_disjoint(graph, axioms[grounds == Ground.INSIDE] + new, accepted, cumulative)
+
+    edges = new + axioms
+    grounds = np.r_[np.full(len(new), Ground.INDUCED), grounds].astype(np.int8)
+    merits = np.r_[merit(graph.facts, new), np.zeros(len(axioms))]
+    likeness = np.r_[np.full(len(new), np.nan), np.where(silent, resemblance.likeness, np.nan)]
+    order = np.lexsort((-_sizes(graph)[edges.subclasses], -merits, VERDICTS[grounds]))
     return Comparison(
         graph,
         edges[order],
         grounds[order],
-        merit[order],
-        np.full(len(edges), np.nan),
-        measure_agreement(induced, declared, learned.shape[1]),
-        (),
-        np.empty((0, 5), np.int64),
-        np.empty((0, 5), np.int64),
-        np.empty((0, 3)),
+        merits[order],
+        likeness[order],
+        # Where extensions never overlap, the induced hierarchy is empty and not wrong.
+        agreement=measure_agreement(induced, declared, types.shape[1]) if len(hierarchy) else None,
+        notes=tuple(notes),
+        overlapping=disjointness.overlapping(types, graph.schema.disjoint, accepted),
+        separate=separate,
+        suggestions=resemblance.suggestions[: 0 if cumulative else None],
     )
+
+
+def _judge(
+    graph: KnowledgeGraph,
+    learned: Memberships,
+    hierarchy: Hierarchy,
+    induced: Closure,
+    cumulative: bool,
+    runner: Runner | None,
+) -> tuple[Edges, Ints, bool]:
+    """Measure the axioms, give each its ground, and tell whether all of them hold exactly."""
+    lower, upper = graph.schema.subclass_of.T
+    ancestors = practice.sound_ancestors(hierarchy.edges)
+    involved = np.isin(learned.classes, ancestors.upwards(np.union1d(lower, upper))[1])
+    inclusions = Inclusions.from_memberships(learned[involved], runner)
+    axioms = inclusions.between(lower, upper)
+    asserted = learned[involved & (learned.status == Status.ASSERTED)]
+    stated = Inclusions.from_memberships(asserted, runner).between(lower, upper).degree
+    members, others = _sizes(graph)[lower], _sizes(graph)[upper]
+    testable = (members >= MIN_MEMBERS) & (others > 0)
+    inside = testable & (axioms.degree >= BORNE_OUT)
+
+    # Classes with a broader class each that the other lacks are apart in any graph.
+    foreign = practice.estranged(lower, upper, ancestors, inclusions)
+    apart = foreign & practice.estranged(upper, lower, ancestors, inclusions)
+    stated_if_true = apart | practice.asserts_superclass(axioms, testable & ~foreign, cumulative)
+    completeness = float(np.median(stated[inside])) if inside.any() else BORNE_OUT
+    against = _too_few(axioms.degree, members, completeness) & ~induced.holds(lower, upper)
+    converse = (axioms.converse >= BORNE_OUT) & (others >= MIN_MEMBERS)
+    overlap = axioms.degree >= practice.OUTSIDE
+    cases = {
+        Ground.FEW_MEMBERS: members < MIN_MEMBERS,
+        Ground.INSIDE: inside,
+        Ground.CONVERSE: testable & against & converse & (stated_if_true | overlap),
+        Ground.MOST_SPECIFIC: (others == 0) | (~stated_if_true & (axioms.degree < 0.5)),
+        Ground.OUTSIDE: against & stated_if_true & (axioms.degree < SHORTFALL * completeness),
+    }
+    grounds = np.select(list(cases.values()), list(cases), Ground.INCONCLUSIVE)
+    return axioms, grounds, bool(inside.any() and (stated[members > 0] == 1).all())
+
+
+def _too_few(degree: Floats, members: Ints, completeness: float) -> Bools:
+    """Test by the binomial distribution whether missing types can explain an inclusion."""
+    inside = degree * members
+    chance = betainc(np.maximum(members - inside, 1e-9), inside + 1, 1 - min(completeness, 0.85))
+    return np.asarray(chance < SIGNIFICANCE)
+
+
+def _likely_disjoint(
+    graph: KnowledgeGraph, edges: Edges, declared: Closure, cumulative: bool
+) -> Ints:
+    """Look among the children of sound edges, and among the roots if their overlap would show."""
+    types = graph.facts.types
+    roots = np.setdiff1d(edges.superclasses, edges.subclasses)[: None if cumulative else 0]
+    lower = np.r_[edges.subclasses, roots]
+    upper = np.r_[edges.superclasses, np.full(len(roots), types.shape[1])]
+    return disjointness.likely_disjoint(types, lower, upper, graph.schema.disjoint, declared)
+
+
+def _on_silence(silent: Bools, resemblance: Resemblance) -> str:
+    refuted = np.count_nonzero(silent & resemblance.refuted)
+    return (
+        f"For {np.count_nonzero(silent):,} of the declared axioms the graph asserts only the more "
+        "specific class, so inclusion cannot test them. Comparing their members' relations and "
+        f"words marks {refuted:,} as unsupported. The rest stay untested, since classes can be "
+        "alike without one including the other, and unlike though one does."
+    )
+
+
+def _sizes(graph: KnowledgeGraph) -> Ints:
+    return np.bincount(graph.type_pairs[:, 1], minlength=len(graph.classes))

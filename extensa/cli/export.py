@@ -1,0 +1,91 @@
+"""``extensa export``: results in the forms that other tools take."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from extensa.cli.console import say
+from extensa.cli.options import ResultFolder
+
+if TYPE_CHECKING:
+    from extensa.knowledge_base import KnowledgeBase
+
+#: A conflict names this many of its classes.
+_SHOWN = 10
+
+
+def export(
+    folder: ResultFolder,
+    what: Annotated[
+        str | None,
+        Argument(
+            metavar="WHAT",
+            help="hierarchy (the default), new-axioms, types, graph or fuzzy-owl.",
+            show_default=False,
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Where to write, if not stdout.")
+    ] = None,
+    format: Annotated[
+        str | None,
+        Option(
+            "--format",
+            metavar="FORMAT",
+            help="rdfxml, turtle, ntriples, nquads, trig, jsonld, graphml, dot or sparql, "
+            "if the file's name doesn't tell.",
+        ),
+    ] = None,
+    threshold: Annotated[
+        float | None,
+        Option(
+            "--threshold",
+            metavar="DEGREE",
+            help="The least degree of a membership: 0.9 for types, 0.05 for fuzzy-owl.",
+        ),
+    ] = None,
+    imports: Annotated[
+        list[str] | None,
+        Option("--imports", metavar="IRI", help="What new-axioms imports, if not the source."),
+    ] = None,
+    decisions: Annotated[
+        Path | None,
+        Option("--decisions", metavar="FILE", help="Turn the report's decisions into a patch."),
+    ] = None,
+    check: Annotated[
+        bool,
+        Option("--check", help="Run HermiT on the declared and new axioms. Fails on a conflict."),
+    ] = False,
+) -> None:
+    """Write the hierarchy, the new axioms, plain types, the enriched graph or Fuzzy OWL 2."""
+    from extensa.results import load
+
+    kb = load(folder)
+    if not check or what or output or format or imports or decisions or threshold is not None:
+        kb.export(
+            what or ("decisions" if decisions else "hierarchy"),
+            output,
+            format=format,
+            threshold=threshold,
+            imports=imports or (),
+            decisions=decisions,
+        )
+    if check:
+        _check(kb)
+
+
+def _check(kb: "KnowledgeBase") -> None:
+    conflicts, short = kb.comparison.conflicts(), kb.graph.short
+    for lower, upper, classes in conflicts:
+        names = ", ".join(map(short, classes[:_SHOWN]))
+        rest = f" and {len(classes) - _SHOWN:,} more" if len(classes) > _SHOWN else ""
+        cause = (
+            f"The new axiom {short(lower)} under {short(upper)} makes"
+            if lower and upper
+            else "The declared axioms alone make"
+        )
+        say(f"{cause} unsatisfiable: {names}{rest}")
+    if conflicts:
+        raise Exit(1)
+    say("HermiT finds every class satisfiable under the declared and the new axioms.")
