@@ -19,7 +19,7 @@ from extensa.kg.memberships import MIN_DEGREE, Memberships, Status
 from extensa.kg.shards import Runner, split
 
 #: At most this many scores are dense at a time.
-_SHARD_CELLS = 1 << 20
+_SHARD_CELLS = 1 << 22
 #: The share of the typed entities on which tuning is judged.
 _DEVELOPMENT_SHARE = 0.2
 

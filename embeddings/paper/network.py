@@ -7,6 +7,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from extensa.embeddings.evaluation import holds
 from extensa.kg.arrays import Bools, Floats, Ints, Sparse
 
 
@@ -37,7 +38,7 @@ class Inputs:
 
     def has(self, concepts: Ints) -> Bools:
         """Tell for each row whether it has the concept at the same position."""
-        return np.asarray(self.types[np.arange(len(self)), concepts] > 0)
+        return holds(self.types, np.arange(len(self)), concepts)
 
     def masked(self, concepts: Ints) -> Inputs:
         """Zero the input of some concepts."""

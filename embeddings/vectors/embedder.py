@@ -66,7 +66,7 @@ def words_of(text: str) -> list[str]:
 def unit_rows(matrix: Floats) -> Floats:
     """Scale each row to length one, and leave rows of zeros."""
     lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
-    return np.divide(matrix, lengths, out=np.zeros(matrix.shape, np.float32), where=lengths > 0)
+    return np.asarray(matrix / np.where(lengths > 0, lengths, 1), np.float32)
 
 
 def pack_strings(strings: Sequence[str]) -> NDArray[np.uint8]:
