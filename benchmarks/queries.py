@@ -28,15 +28,15 @@ QUERIES = {
                           FILTER (?d >= 0.5) }""",
     "Join": """
         SELECT ?e ?c ?d {
-          ?e fb:people.person.nationality fb:m.07ssc .
+          ?e fb:people.person.nationality fb:m.0chghy .
           ?m xt:entity ?e ; xt:status xt:Predicted ; xt:class ?c ; xt:degree ?d }""",
     "Top-k": """
         SELECT ?e ?d { ?m xt:class fb:film.actor ; xt:entity ?e ; xt:degree ?d }
         ORDER BY DESC(?d) ?e LIMIT 10""",
     "Fuzzy AND": """
         SELECT ?e (IF(?a < ?b, ?a, ?b) AS ?d) {
-          ?m xt:class fb:film.actor ; xt:entity ?e ; xt:degree ?a .
-          ?n xt:entity ?e ; xt:class fb:music.artist ; xt:degree ?b }""",
+          { SELECT ?e ?a { ?m xt:class fb:film.director ; xt:entity ?e ; xt:degree ?a } }
+          { SELECT ?e ?b { ?m xt:class fb:film.writer ; xt:entity ?e ; xt:degree ?b } } }""",
 }
 
 
@@ -86,7 +86,9 @@ def main() -> None:
     print("|---|---|---|---|---|---|---|")
     report("Loading", len(peer), peer_load, loads)
     for name, query in QUERIES.items():
-        peer_time, expected = timed(partial(rows, peer, query), runs=2)
+        peer_time, expected = timed(partial(rows, peer, query))
+        if peer_time < 2:
+            peer_time = min(peer_time, timed(partial(rows, peer, query), runs=2)[0])
         if any(comparable(found) != comparable(expected) for _, found in measured[name]):
             raise SystemExit(f"{name}: the rows differ from rdflib's.")
         report(name, len(expected), peer_time, [seconds for seconds, _ in measured[name]])

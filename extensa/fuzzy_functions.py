@@ -8,7 +8,7 @@ nothing is a mistake in the query, and fails it.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, lru_cache, partial, reduce
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,9 @@ from extensa.kg.arrays import Floats
 from extensa.kg.assertions import XT
 from extensa.kg.errors import InputError
 from extensa.kg.sparql.engine import Function, Term
-from extensa.kg.sparql.rows import value_of
+from extensa.kg.sparql.rows import text_of, value_of
+from extensa.kg.sparql.store import Contents
+from extensa.kg.sparql.terms import Terms
 from extensa.reasoning.logic import Logic
 
 if TYPE_CHECKING:
@@ -36,8 +38,8 @@ _KEPT = 256
 class FuzzyFunctions:
     """The functions for one knowledge base. Oxigraph calls them once per solution."""
 
-    def __init__(self, kb: KnowledgeBase) -> None:
-        self._kb = kb
+    def __init__(self, kb: KnowledgeBase, contents: Contents) -> None:
+        self._kb, self._entities, self._classes = kb, contents.entities, contents.classes
         self._asked_of_entity: Counter[int] = Counter()
         self._asked_of_class: Counter[int] = Counter()
         remember = lru_cache(_KEPT)
@@ -61,8 +63,8 @@ class FuzzyFunctions:
 
     def degree_of(self, entity: Term, class_: Term) -> ox.Literal | None:
         """Give an entity's degree in a class, however small, or in a class expression."""
-        row = self._entities.get(entity)
-        column: int | Floats | None = self._classes.get(class_)
+        row = _index(self._entities, entity)
+        column: int | Floats | None = _index(self._classes, class_)
         if isinstance(entity, ox.Literal):
             row = self._find_entity(entity.value)
         if isinstance(class_, ox.Literal):
@@ -74,10 +76,9 @@ class FuzzyFunctions:
     def inclusion_of(self, inner: Term, outer: Term) -> ox.Literal | None:
         """Give the inclusion of one class or expression in another."""
         texts = [
-            term.value
+            text_of(term)
             for term in (inner, outer)
-            if isinstance(term, ox.Literal)
-            or (isinstance(term, ox.NamedNode) and term in self._classes)
+            if isinstance(term, ox.Literal) or _index(self._classes, term) is not None
         ]
         return _degree(self._inclusion(*texts)) if len(texts) == 2 else None
 
@@ -98,11 +99,12 @@ class FuzzyFunctions:
         return float(self._kb.degrees(np.array([entity]), np.array([class_]))[0])
 
     def _score_row(self, entity: int) -> Floats:
-        classes = np.arange(len(self._classes))
+        classes = np.arange(len(self._classes.names))
         return self._kb.degrees(np.full_like(classes, entity), classes)
 
     def _score_block(self, class_: int, block: int) -> Floats:
-        entities = np.arange(block * _BLOCK, min((block + 1) * _BLOCK, len(self._entities)))
+        entities = np.arange(block * _BLOCK, (block + 1) * _BLOCK)
+        entities = entities[entities < len(self._entities.names)]
         return self._kb.degrees(entities, np.full_like(entities, class_))
 
     def _class_or_expression(self, text: str) -> int | Floats:
@@ -116,16 +118,9 @@ class FuzzyFunctions:
         stored = self._kb.memberships
         return list(stored.entities.searchsorted(np.arange(stored.shape[0] + 1)).tolist())
 
-    @cached_property
-    def _entities(self) -> dict[Term, int]:
-        return self._by_term(self._kb.graph.entities)
 
-    @cached_property
-    def _classes(self) -> dict[Term, int]:
-        return self._by_term(self._kb.graph.classes)
-
-    def _by_term(self, names: Sequence[str]) -> dict[Term, int]:
-        return {ox.NamedNode(self._kb.graph.iri(name)): index for index, name in enumerate(names)}
+def _index(terms: Terms, term: Term) -> int | None:
+    return terms.indices.get(term.value) if isinstance(term, ox.NamedNode) else None
 
 
 def _degree(value: float) -> ox.Literal:

@@ -16,6 +16,7 @@ from extensa.kg.sparql.engine import Engine, Results, Term
 from extensa.kg.sparql.formats import to_rdflib
 from extensa.kg.sparql.rows import to_table, value_of
 from extensa.kg.sparql.store import Cache, Contents
+from extensa.kg.sparql.terms import Terms
 
 if TYPE_CHECKING:
     import rdflib
@@ -28,7 +29,6 @@ Answer: TypeAlias = "Table[Any] | bool | rdflib.Graph"
 #: A Python session holds up to this many triples in memory, at about 550 bytes each. There they
 #: answer some four times as fast as from disk.
 IN_MEMORY = 3_000_000
-_TRIPLES_PER_MEMBERSHIP = 6
 
 
 class Sparql:
@@ -39,13 +39,13 @@ class Sparql:
     """
 
     def __init__(self, kb: KnowledgeBase, *, cache: Path | None = None) -> None:
-        self._graph = kb.graph
-        if cache is None and kb.folder and _triples(kb) > IN_MEMORY:
+        self._contents = contents = Contents(kb.graph, kb.memberships, kb.result_turtle)
+        if cache is None and kb.folder and len(contents) > IN_MEMORY:
             cache = kb.folder / CACHE
         self.engine = Engine(
-            Contents(kb.graph, kb.result_turtle),
+            contents,
             prefixes={"prov": PROV} | kb.graph.prefixes | {"xt": XT},
-            functions=FuzzyFunctions(kb).by_iri(),
+            functions=FuzzyFunctions(kb, contents).by_iri(),
             cache=Cache(cache, kb.manifest.fingerprint) if cache else None,
         )
 
@@ -71,10 +71,10 @@ class Sparql:
 
     @cached_property
     def _written_names(self) -> dict[Term, str]:
-        graph = self._graph
-        names = (name for kind in (graph.entities, graph.classes, graph.relations) for name in kind)
-        return {ox.NamedNode(iri): name for name in names if (iri := graph.iri(name)) != name}
-
-
-def _triples(kb: KnowledgeBase) -> int:
-    return len(kb.graph.statements) + _TRIPLES_PER_MEMBERSHIP * len(kb.memberships.significant())
+        contents, graph = self._contents, self._contents.graph
+        return {
+            ox.NamedNode(iri): name
+            for terms in (contents.entities, contents.classes, Terms(graph.relations, graph.iri))
+            for name, iri in zip(terms.names, terms.iris, strict=True)
+            if iri != name
+        }

@@ -15,6 +15,7 @@ import pyoxigraph as ox
 
 from extensa.kg.errors import InputError
 from extensa.kg.sparql.query import Query
+from extensa.kg.sparql.shortcut import Shortcut
 from extensa.kg.sparql.store import Cache, Contents
 
 Term: TypeAlias = ox.NamedNode | ox.BlankNode | ox.Literal | ox.Triple
@@ -41,8 +42,8 @@ class Graphs:
 class Engine:
     """Answers SPARQL 1.1 queries. No query changes anything, reads a file or calls a server.
 
-    The store is built at the first query. It holds the named graphs apart only for the queries
-    that ask about them.
+    The store is built at the first query that needs it. It holds the named graphs apart only for
+    the queries that ask about them.
 
     :param contents: what queries see.
     :param prefixes: those that queries need not declare.
@@ -62,6 +63,7 @@ class Engine:
         self._contents = contents
         self._functions = {ox.NamedNode(iri): function for iri, function in functions.items()}
         self._cache = cache
+        self._shortcut = Shortcut(contents)
         self._stores: dict[bool, ox.Store] = {}
         self._opening = threading.Lock()
 
@@ -88,21 +90,20 @@ class Engine:
         graphs: Graphs | None,
         indexing: Callable[[bool], None],
     ) -> T:
-        query = Query(text, self.prefixes)
-        dataset = _dataset(graphs)
+        query, dataset = Query(text, self.prefixes), _dataset(graphs)
         named_graphs = query.names_graphs or bool(dataset)
-        store = self._store(named_graphs, indexing)
         failures: list[Exception] = []
         functions = {iri: partial(_call, each, failures) for iri, each in self._functions.items()}
         try:
-            answer = read(
-                store.query(
+            results: Results | None = None if dataset else self._shortcut.answer(query)
+            if results is None:
+                results = self._store(named_graphs, indexing).query(
                     query.runnable,
                     prefixes=query.prefixes,
                     custom_functions=functions,  # type: ignore[arg-type]
                     **dataset,
                 )
-            )
+            answer = read(results)
         except SyntaxError as error:
             raise query.explain(error) from None
         except (OSError, RuntimeError) as error:

@@ -32,10 +32,12 @@ _TOKEN = re.compile(
     | (?P<variable> [?$@]\w+ )
     | (?P<name> (?P<prefix> (?:(?<![\w-])[^\W\d](?:\.?[\w-]){{0,99}}+)? ) :
                 (?P<local> (?:\.*+{_LOCAL})*+ ) )
+    | (?P<number> [0-9]*\.[0-9]+ | [0-9]+ )
     | (?P<word> \w+ )
     | (?P<opening> [(\[{{] | << )
     | (?P<closing> [)\]}}] | >> )
     | (?P<operator> \|\|? | && | [-+*/!] )
+    | (?P<mark> [<>]= | \S )
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -65,9 +67,10 @@ class Query:
         if _SURROGATE.search(text):
             raise InputError("The query is not valid Unicode. Write it in UTF-8.")
         self._text = text
-        self._tokens = list(_TOKEN.finditer(text))
+        #: The text's tokens, each as a match of the group that names its kind.
+        self.tokens = list(_TOKEN.finditer(text))
         self._check_tokens()
-        used = {token["prefix"] for token in self._tokens}
+        used = {token["prefix"] for token in self.tokens}
         #: The predeclared prefixes that the query uses.
         self.prefixes = {prefix: iri for prefix, iri in prefixes.items() if prefix in used}
         self._check_service()
@@ -81,7 +84,7 @@ class Query:
     @cached_property
     def names_graphs(self) -> bool:
         """Whether the query may have a ``GRAPH`` or ``FROM`` clause."""
-        return any(token[0][:5].upper().startswith(("GRAPH", "FROM")) for token in self._tokens)
+        return any(token[0][:5].upper().startswith(("GRAPH", "FROM")) for token in self.tokens)
 
     def explain(self, error: SyntaxError) -> InputError:
         """Turn Oxigraph's complaint about :attr:`runnable` into one that points at the text."""
@@ -105,14 +108,14 @@ class Query:
     def _dots(self) -> list[int]:
         return [
             dot.start()
-            for token in self._tokens
+            for token in self.tokens
             if token["local"]
             for dot in _DOT.finditer(self._text, *token.span("local"))
         ]
 
     def _check_tokens(self) -> None:
         depth = operators = 0
-        for token in self._tokens:
+        for token in self.tokens:
             kind, text = token.lastgroup, token[0]
             if kind == "word" and text.upper() == "SERVICE":
                 fault = "SERVICE is not allowed, since a query never calls another server."
@@ -149,7 +152,7 @@ class Query:
 
     def _undeclared_name(self) -> re.Match[str] | None:
         declared = set(self.prefixes)
-        for before, token in pairwise(self._tokens):
+        for before, token in pairwise(self.tokens):
             if before[0].upper() == "PREFIX":
                 declared.add(token["prefix"])
             elif token["name"] and token["prefix"] not in declared:

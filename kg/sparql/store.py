@@ -9,20 +9,23 @@ import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
 from extensa.kg.assertions import RESULTS_GRAPH
+from extensa.kg.sparql.terms import Terms
 from extensa.kg.statements import DEFAULT_GRAPH
 
 if TYPE_CHECKING:
     from extensa.kg.graph import KnowledgeGraph
+    from extensa.kg.memberships import Memberships
 
 _SEAL = "seal.json"
 _BLOCK = 1 << 20
+_TRIPLES_PER_MEMBERSHIP = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +33,32 @@ class Contents:
     """What queries see.
 
     :param graph: the source.
-    :param results: gives the results, as chunks of one Turtle document.
+    :param memberships: the completed ones.
+    :param results: gives the results, those memberships among them, as pieces of Turtle.
     """
 
     graph: KnowledgeGraph
+    memberships: Memberships
     results: Callable[[], Iterable[str]]
+
+    @cached_property
+    def written(self) -> Memberships:
+        """The memberships that are among the results."""
+        return self.memberships.significant()
+
+    @cached_property
+    def entities(self) -> Terms:
+        """The IRIs of the entities."""
+        return Terms(self.graph.entities, self.graph.iri)
+
+    @cached_property
+    def classes(self) -> Terms:
+        """The IRIs of the classes."""
+        return Terms(self.graph.classes, self.graph.iri)
+
+    def __len__(self) -> int:
+        """Estimate the number of triples."""
+        return len(self.graph.statements) + _TRIPLES_PER_MEMBERSHIP * len(self.written)
 
     def fill(self, store: ox.Store, *, named_graphs: bool) -> ox.Store:
         """Put the union of all graphs in a store's default graph.
