@@ -2,8 +2,9 @@
 
     EXTENSA_DATA=... python benchmarks/fit_kinds.py [--background SAVED_SPACE] [--write]
 
-It learns from ``tuning-names.tsv``: model-labelled names from the books of the background. Each
-name is seen with the background and without, whole and cut down to a few mentions, so that one set
+It learns from ``tuning-names.tsv``: model-labelled names from the books of the background, and
+from the model-written news and reference articles of ``tuning-texts/``. Each name is seen
+with the background and without, whole and cut down to a few mentions, so that one set
 of weights is calibrated for all of these. ``--write`` replaces the package's ``weights.json``.
 """
 
@@ -31,9 +32,10 @@ from extensa.embeddings.distributional.space import Space
 from extensa.embeddings.distributional.tokens import Text
 
 LABELS = Path(__file__).with_name("tuning-names.tsv")
+TEXTS = Path(__file__).with_name("tuning-texts")
 FOLDS = 5
-#: A name also serves as runs of this many mentions, each of which counts for less.
-EXCERPTS, EXCERPT_WEIGHT = (3, 10, 30), 0.4
+#: A name also serves as its first mention and as runs of more, each of which counts for less.
+EXCERPTS, EXCERPT_WEIGHT = (1, 3, 10, 30), 0.3
 PENALTY = 8.0
 #: A feature with a value for each sort has a weight that the sorts share, penalised this much less.
 SHARED = 5.0
@@ -45,6 +47,7 @@ QUESTIONS = (
     ("person", "place", "animal", "ship"),
     ("house", "settlement", "country", "river", "island"),
     ("dog", "horse", "bird"),
+    ("person", "place", "organisation"),
     ("doctor", "clergyman", "soldier", "servant", "child"),
 )
 
@@ -82,15 +85,18 @@ def read_books(folder, background):
     """Profile every labelled name."""
     random = np.random.default_rng(0)
     for number, (book, labelled) in enumerate(read_labels().items()):
-        text = Text.read(folder / f"{book}.txt.xz")
+        modern = TEXTS / f"{book}.txt"
+        text = Text.read(modern if modern.exists() else folder / f"{book}.txt.xz")
         cast = Cast.from_text(text)
         rows = []
         for name, sort, kind in labelled:
             owner = cast.names.index(name) if name in cast.names else cast.find(name)
+            if owner is None:  # Its capitals do not mark it out.
+                continue
             mentions = np.flatnonzero(cast.mentions.owners == owner)
             rows.append((mentions, SORTS.index(sort), kind, True))
             for size in (size for size in EXCERPTS if 2 * size <= len(mentions)):
-                start = random.integers(len(mentions) - size)
+                start = random.integers(len(mentions) - size) if size > 1 else 0
                 rows.append((mentions[start : start + size], SORTS.index(sort), kind, False))
         members, sorts, labels, whole = zip(*rows, strict=True)
         bounds = np.cumsum([0, *map(len, members)])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -17,9 +18,9 @@ from extensa.embeddings.distributional.distributions import Distributions
 from extensa.embeddings.distributional.identity import identity_vectors
 from extensa.embeddings.distributional.kinds import fitted_weights, kind_degrees
 from extensa.embeddings.distributional.lattice import Lattice
+from extensa.embeddings.distributional.measures import Contextualisation
 from extensa.embeddings.distributional.nouns import Nouns
 from extensa.embeddings.distributional.portraits import Portrait
-from extensa.embeddings.distributional.measures import Contextualisation
 from extensa.embeddings.distributional.profiles import Profiles
 from extensa.embeddings.distributional.roster import Roster, read_aliases
 from extensa.embeddings.distributional.space import Space
@@ -220,13 +221,10 @@ class Individuals:
         """
         from extensa.individuals_graph import hypernyms
 
-        if not isinstance(kinds, Mapping):
-            kinds, names = _listed(kinds), np.array(list(self.names))
-            likely = (names[column >= 0.5].tolist() for column in self.degrees(kinds).T)
-            kinds = dict(zip(kinds, likely, strict=True))
+        named = kinds if isinstance(kinds, Mapping) else self._likely_members(_listed(kinds))
         members = {
             self._noun(kind): [self.cast.require(name) for name in _listed(names)]
-            for kind, names in kinds.items()
+            for kind, names in named.items()
         }
         parents = hypernyms(self.graph if hierarchy is None else hierarchy, self._nouns)
         return Lattice(self.cast, self._distributions, members, parents)
@@ -252,6 +250,12 @@ class Individuals:
     def _counts(self) -> Sparse:
         return self._distributions.count(self.cast.mentions, len(self.cast))
 
+    def _likely_members(self, kinds: Sequence[str]) -> dict[str, list[str]]:
+        if not kinds:
+            return {}
+        likely = self.degrees(kinds).T >= 0.5
+        return {k: list(compress(self.names, row)) for k, row in zip(kinds, likely, strict=True)}
+
     def _noun(self, kind: str) -> str:
         if self.graph is not None and ":" in kind:
             kind = self.graph.class_labels[self.graph.find_class(kind)]
@@ -268,7 +272,13 @@ def _choose(cast: Cast, graph: KnowledgeGraph | None, least: int | None) -> dict
     if least is None:
         least = min(5, 1 + len(cast.text.tokens) // 10_000) if graph is None else 1
     wanted = (cast.known >= 0) | (graph is None)
-    return {cast.names[at]: at for at in np.flatnonzero(wanted & (cast.counts >= least)).tolist()}
+    chosen: dict[str, int] = {}
+    for owner in np.flatnonzero(wanted & (cast.counts >= least)).tolist():
+        name = cast.names[owner]
+        if name in chosen:  # Two entities share a label, and their aliases told them apart.
+            name += f" ({written(cast.forms[owner].most_common(1)[0][0])})"
+        chosen[name] = owner
+    return chosen
 
 
 def _look_up(cast: Cast, names: Sequence[str]) -> dict[str, int]:

@@ -26,23 +26,34 @@ def plot_portraits(portraits: Sequence[Portrait], path: str | PathLike[str] | No
     drawing = Drawing(figsize=(9, 7), layout="constrained")
     axes = drawing.subplots()
     axes.set(xticks=[], yticks=[], xlabel="First component", ylabel="Second component")
-    axes.margins(0.12)
-    labelled = [*kinds, *(portrait.name for portrait in portraits)]
-    numbers = [*range(len(kinds)), *(list(kinds).index(portrait.kind) for portrait in portraits)]
-    for at, (label, kind, height) in enumerate(zip(labelled, numbers, _apart(points), strict=True)):
-        colour, is_kind = f"C{kind}", at < len(kinds)
-        axes.plot(*points[[at, kind]].T, color=colour, linewidth=0.5, alpha=0.3)
-        axes.scatter(
-            *points[at], color=colour, marker="*" if is_kind else "o", s=200 if is_kind else 20
+    axes.margins(0.15)
+    centres = dict(zip(kinds, points[: len(kinds)], strict=True))
+    colours = {kind: f"C{number}" for number, kind in enumerate(kinds)}
+    for kind, centre in centres.items():
+        axes.scatter(centre[0], centre[1], color=colours[kind], marker="*", s=200)
+        axes.text(
+            centre[0],
+            centre[1],
+            f"{kind}   ",
+            color=colours[kind],
+            weight="bold",
+            ha="right",
+            va="center",
+            parse_math=False,
         )
+    spread = np.ptp(points, axis=0)
+    named = points[len(kinds) :]
+    for portrait, point, height in zip(portraits, named, _apart(named, spread), strict=True):
+        colour = colours[portrait.kind]
+        axes.plot(*np.transpose([point, centres[portrait.kind]]), color=colour, lw=0.5, alpha=0.3)
+        axes.scatter(point[0], point[1], color=colour, s=20)
         axes.annotate(
-            label,
-            points[at],
-            (points[at, 0] + 0.025 * np.ptp(points[:, 0]), height),
+            portrait.name,
+            point,
+            (point[0] + 0.05 * spread[0], height),
             color=colour,
-            fontsize=11 if is_kind else 8,
-            fontweight="bold" if is_kind else "normal",
-            verticalalignment="center",
+            fontsize=8,
+            va="center",
             parse_math=False,
             arrowprops={"arrowstyle": "-", "color": colour, "linewidth": 0.4, "relpos": (0, 0.5)},
         )
@@ -52,20 +63,25 @@ def plot_portraits(portraits: Sequence[Portrait], path: str | PathLike[str] | No
 
 
 def principal_plane(vectors: Floats) -> Floats:
-    """Scale two or more vectors to unit length, and project them on two principal components."""
-    directions = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    left, values, _ = np.linalg.svd(directions - directions.mean(axis=0), full_matrices=False)
+    """Project two or more non-negative vectors on two principal components.
+
+    Square roots are taken first, and scaled to unit length, since a contextualised vector has most
+    of its length in a few contexts, which would otherwise decide the whole picture.
+    """
+    roots = np.sqrt(vectors / np.maximum(vectors.sum(axis=1, keepdims=True), 1e-12))
+    left, values, _ = np.linalg.svd(roots - roots.mean(axis=0), full_matrices=False)
     points = np.zeros((len(vectors), 2))
     points[:, : len(values)] = (left * values)[:, :2]
     return points
 
 
-def _apart(points: Floats) -> Floats:
-    """Give the height of each point's label, raised until it clears the labels below."""
-    width, line = np.ptp(points, axis=0) * [0.15, 0.03]
+def _apart(points: Floats, spread: Floats) -> Floats:
+    """Give each point's label the nearest height at which it clears the labels before it."""
+    width, line = spread * [0.16, 0.028]
+    steps = np.array(sorted(range(-len(points), len(points)), key=abs))
     heights = points[:, 1].copy()
-    order = np.argsort(heights)
-    for count, at in enumerate(order):
-        below = order[:count][np.abs(points[order[:count], 0] - points[at, 0]) < width]
-        heights[at] = max(heights[at], heights[below].max(initial=-np.inf) + line)
+    for at, (x, y) in enumerate(points):
+        taken = heights[:at][np.abs(points[:at, 0] - x) < width]
+        tried = y + steps * line
+        heights[at] = tried[(np.abs(tried[:, None] - taken) >= 0.99 * line).all(axis=1).argmax()]
     return heights

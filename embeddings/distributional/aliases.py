@@ -60,7 +60,7 @@ def group_forms(text: Text, mentions: Mentions, forms: Sequence[Form]) -> Ints:
         if word in bare:
             is_place = bool(located[bare[word].forms[0]])
             _join_bare(bare[word], sharers, bare, is_place=is_place)
-    groups = defaultdict(list)
+    groups: dict[int, list[int]] = defaultdict(list)
     for name in names:
         groups[id(name.root())] += name.forms
     leaders = np.empty(len(forms), np.int64)

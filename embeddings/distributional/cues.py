@@ -1,4 +1,4 @@
-"""What each mention says about its bearer: the grammar around it, and the nouns that describe it."""
+"""What a mention says about its bearer: the grammar around it, and the nouns that describe it."""
 
 from __future__ import annotations
 
@@ -59,13 +59,16 @@ def grammatical_cues(text: Text, mentions: Mentions) -> dict[str, Bools]:
         cues[f"soon {name}"] = cues[f"then {name}"] & same_clause
         cues[f"bound {name}"] = text.among(bound, at=pronouns) & same_clause
         cues[f"subject {name}"] = text.among([name], at=pronouns) & ~is_object
-    cues["then it"] = text.of_class("it", at=following(text.of_class("he she it"), after, 8))
+    neuter = following(text.of_class("he she it") | text.in_name, after)
+    same_clause = ((stops == 0) | (neuter < stops)) & ~is_object
+    cues["soon it"] = text.of_class("it", at=neuter) & same_clause
+    cues["bound it"] = text.among(["its", "itself"], at=neuter) & same_clause
 
     near = positions_in_window(text, mentions)
     possessed = np.roll(text.among(["his", "her", "its", "'s"]), 1)
     for name in "beastly", "human":
         signs = text.of_class(name) & ~text.in_name
-        cues[f"near {name}"] = signs[near].any(axis=1)
+        cues[f"near {name}"] = signs[near].sum(axis=1) > 0
         cues[f"soon {name}"] = following(signs, after, 4) > 0
         owned = following((signs & possessed) | text.in_name, after)
         cues[f"owns {name}"] = signs[owned]
@@ -91,7 +94,8 @@ def descriptions(text: Text, mentions: Mentions, is_noun: Bools) -> dict[str, In
     title       *Captain* Cuttle
     head        the Water *Rat*, Baker *Street*, *Lake* Geneva
     surname     Mr. *Fox*
-    apposition  Pan, the old *spaniel*; her *dog* Pan; Pan was a good *dog*
+    definition  Pan, a *spaniel*; Pan was a good *dog*; a *dog* called Pan
+    apposition  Pan, the old *spaniel*; her *dog* Pan
     of          the *town* of Cranford
     near        the five content words each way
     ==========  =============================================================
@@ -107,17 +111,22 @@ def descriptions(text: Text, mentions: Mentions, is_noun: Bools) -> dict[str, In
     # "The Mouse" is a mouse, but "the Lintons" and "Bates" are no lintons or bates.
     singular = text.spelled_as_lemma(head)
     near = positions_in_window(text, mentions)
+    apposed = np.column_stack(
+        [_noun_after(text, ends, is_noun), _noun_before(text, starts, common)]
+    )
+    defining = np.column_stack(
+        [text.of_class("article", at=ends + 1), text.of_class("naming", at=starts - 1)]
+    )
     found = {
         "title": starts * titled * is_noun[starts],
         "head": head * (~titled & singular & is_noun[head]),
         "surname": head * (titled & singular & is_noun[head]),
-        "apposition": np.column_stack(
-            [_noun_after(text, ends, is_noun), _noun_before(text, starts, common)]
-        ),
+        "definition": apposed * defining,
+        "apposition": apposed * ~defining,
         "of": (starts - 2) * (text.of_class("of", at=starts - 1) & common[starts - 2]),
         "near": near * common[near],
     }
-    for name in "apposition", "of":
+    for name in "definition", "apposition", "of":
         found[name] = found[name] * text.spelled_as_lemma(found[name])
     return {name: np.column_stack([positions]) for name, positions in found.items()}
 

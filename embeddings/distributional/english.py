@@ -65,6 +65,21 @@ def broader(noun: str) -> frozenset[str]:
     return _closures().get(noun.rpartition("-")[2], frozenset())
 
 
+def listed_ending(noun: str) -> str:
+    """Give the known noun that a word is, or that it ends in after another word, or else nothing.
+
+    >>> listed_ending("gamekeeper"), listed_ending("Irishwoman"), listed_ending("carpet")
+    ('keeper', 'woman', '')
+    """
+    if broader(noun):
+        return noun
+    for cut in range(3, min(len(noun), 30) - 2):
+        start, end = noun[:cut], noun[cut:]
+        if broader(end) and (len(end) > 3 or end == "man") and is_listed(start):
+            return end
+    return ""
+
+
 def sorts_of(noun: str) -> tuple[str, ...]:
     """Give the sorts that a known noun can describe.
 

@@ -6,8 +6,8 @@ sorts that its noun describes, so that
     P(kind) = Σ over sorts of  P(sort) · fit(kind, sort) · P(kind | sort).
 
 P(sort) is a softmax and P(kind | sort) a sigmoid, both linear in the features of
-:class:`~extensa.embeddings.distributional.profiles.Profiles`. No weight belongs to a particular
-kind, so any noun can be one. ``benchmarks/fit_kinds.py`` fits the weights.
+:class:`~extensa.embeddings.distributional.profiles.Profiles`. A kind needs no weights of its
+own, so any noun can be one. ``benchmarks/fit_kinds.py`` fits the weights.
 """
 
 from __future__ import annotations
@@ -58,7 +58,7 @@ def kind_degrees(profiles: Profiles, kinds: Sequence[str], weights: Weights) -> 
     """
     features = profiles.sort_features().items()
     sorts = softmax(sum(values * weights.sorts[name] for name, values in features), axis=1)
-    within = np.ones((len(sorts), len(kinds)))
+    within = np.ones((len(profiles.sizes), len(kinds)))
     if parts := [place for place, kind in enumerate(kinds) if not is_whole_sort(kind)]:
         features = profiles.kind_features([kinds[place] for place in parts]).items()
         within[:, parts] = expit(sum(values * weights.kinds[name] for name, values in features))

@@ -55,10 +55,10 @@ class Measures:
         cosines = self._contexts @ self._contexts[contexts[: how.m]].toarray().T
         powers = cosines.astype(np.float64) ** how.p
         powers /= np.maximum(np.linalg.norm(powers, axis=0), np.finfo(float).tiny)
-        return np.multiply(powers.sum(axis=1), kind)
+        return np.asarray(powers.sum(axis=1) * kind)
 
     def coherence(self, vector: Floats) -> float:
-        """Give the mean pairwise cosine of a vector's 50 strongest contexts, or 0 without a pair."""
+        """Give the mean pairwise cosine of a vector's 50 strongest contexts, or else 0."""
         vectors = self._contexts[strongest(vector, TOP)].toarray()
         cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
         return float(cosines.mean()) if len(cosines) else 0.0

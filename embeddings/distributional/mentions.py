@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeAlias
@@ -56,38 +55,42 @@ class Phrases:
 
     def __init__(self, forms: Iterable[Form]) -> None:
         self._forms = {form for form in forms if not all(map(_says_nothing, form))}
-        self._lengths: dict[Form, set[int]] = defaultdict(set)
-        for form in self._forms:
-            self._lengths[form[:2]].add(len(form))
-        self._first_words = {form[0] for form in self._forms}
+        self._longest: dict[Form, int] = {}
+        for form in sorted(self._forms, key=len):
+            self._longest[form[:2]] = len(form)
+        self._alone = {form[0] for form in self._forms if len(form) == 1}
+        self._first = {form[0] for form in self._forms if len(form) > 1}
+        self._second = {form[1] for form in self._forms if len(form) > 1}
 
     def __len__(self) -> int:
         return len(self._forms)
 
     def spans(self, text: Text) -> Ints:
         """Give the start and end of each match, taking the leftmost and then the longest."""
-        present = np.unique(text.tokens)
-        begins = np.zeros(present[-1] + 1, bool)
-        begins[present] = [word in self._first_words for word in text.spell(present.tolist())]
-        starts = np.flatnonzero(begins[text.tokens])
-        # Openings such as "The" are common, so each distinct pair of tokens is looked up once.
-        keys = text.tokens[starts].astype(np.int64) * len(begins) + text.tokens[starts + 1]
-        pairs, which = np.unique(keys, return_inverse=True)
-        lengths = [self._lengths_after(text.spell(divmod(p, len(begins)))) for p in pairs.tolist()]
-        hopeful = np.array([bool(options) for options in lengths], bool)[which]
-        spans = [(0, 0)]
-        for start, pair in zip(starts[hopeful].tolist(), which[hopeful].tolist(), strict=True):
-            for length in lengths[pair] if start >= spans[-1][1] else ():
-                if text.spell(text.tokens[start : start + length].tolist()) in self._forms:
-                    spans.append((start, start + length))
-                    break
-        return np.array(spans, np.int64)[1:]
+        present = np.flatnonzero(np.bincount(text.tokens))
+        spellings = text.spell(present.tolist())
 
-    def _lengths_after(self, pair: Form) -> list[int]:
-        return [
-            *sorted(self._lengths.get(pair, ()), reverse=True),
-            *self._lengths.get(pair[:1], ()),
-        ]
+        def among(words: set[str]) -> Bools:
+            wanted = np.zeros(present[-1] + 1, bool)
+            wanted[present] = [spelling in words for spelling in spellings]
+            return wanted.take(text.tokens)
+
+        longest = among(self._alone).astype(np.int64)
+        # Openings such as "The first" are common, so each distinct pair is looked up once.
+        starts = np.flatnonzero(among(self._first) & np.roll(among(self._second), -1))
+        base = int(present[-1]) + 1
+        keys = text.tokens[starts].astype(np.int64) * base + text.tokens[starts + 1]
+        pairs, which = np.unique(keys, return_inverse=True)
+        lengths = [self._longest.get(text.spell(divmod(pair, base)), 0) for pair in pairs.tolist()]
+        longest[starts] = np.maximum(longest[starts], np.array(lengths, np.int64)[which])
+        spans = [(0, 0)]
+        for start in np.flatnonzero(longest).tolist():
+            if start >= spans[-1][1]:
+                form = text.spell(text.tokens[start : start + longest[start]].tolist())
+                while form and form not in self._forms:
+                    form = form[:-1]
+                spans += [(start, start + len(form))] if form else []
+        return np.array(spans, np.int64)[1:]
 
 
 def form_of(name: str) -> Form:
@@ -121,7 +124,7 @@ def positions_in_window(text: Text, mentions: Mentions) -> Ints:
     steps = np.arange(WINDOW)
     before = np.searchsorted(content, mentions.starts)[:, None] - 1 - steps
     after = np.searchsorted(content, mentions.ends)[:, None] + steps
-    return content[np.hstack([before, after])]
+    return content.take(np.hstack([before, after]))
 
 
 def count_words(
@@ -158,6 +161,8 @@ def _runs(text: Text) -> Ints:
     starts, ends = np.flatnonzero(opens), np.flatnonzero(closes) + 1
     nameless = (ends - starts == 1) & (honorific | ~text.has(Trait.CONTENT))[starts]
     nameless &= ~text.among(["will", "may"])[starts]
+    dated = text.among(["in", "of", "during", "until", "since", "last", "next"], at=starts - 1)
+    nameless |= (ends - starts == 1) & dated & text.of_class("month", at=starts)
     return np.column_stack([starts, ends])[~nameless & (ends - starts <= _LONGEST_RUN)]
 
 

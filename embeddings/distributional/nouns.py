@@ -12,10 +12,11 @@ from extensa.embeddings.distributional.english import SORTS
 from extensa.embeddings.distributional.grammar import PREPOSITIONS, USES
 from extensa.embeddings.distributional.space import Space
 from extensa.embeddings.distributional.tokens import tokenise
-from extensa.kg.arrays import Bools, Floats
+from extensa.kg.arrays import Bools, Floats, Ints
 from extensa.kg.errors import InputError
 
 _NEIGHBOURS = 10
+_SYNTAX = [use for use in USES if use not in ("all", "he", "she")]
 #: Counts of pronouns and prepositions are smoothed as if by this many more.
 _SMOOTHING = 5
 
@@ -31,8 +32,7 @@ class Nouns:
         """Give the noun that a kind's name comes down to: "Police officers" is *officer*."""
         words = [word.lower() for word in tokenise(kind) if word[0].isalpha()]
         last = words[words.index("of", 1) - 1] if "of" in words[1:] else "".join(words[-1:])
-        options = last, english.lemma(last), english.lemma(last.rpartition("-")[2])
-        return next(filter(self._knows, options), options[1])
+        return last if last in self.space.index else english.lemma(last)
 
     def resolve(self, kind: str) -> str:
         """Like :meth:`head`, for a kind that must mean something.
@@ -48,7 +48,7 @@ class Nouns:
 
     def are_nouns(self, words: Sequence[str]) -> Bools:
         """Tell which words are nouns."""
-        used = np.append(self.space.is_noun, False)[self._rows(words)]
+        used: Bools = np.append(self.space.is_noun, False)[self._rows(words)]
         return used | np.array([bool(english.broader(word)) for word in words], bool)
 
     def vectors(self, nouns: Sequence[str]) -> Floats:
@@ -64,13 +64,17 @@ class Nouns:
     def sorts(self, nouns: Sequence[str]) -> Floats:
         """Give noun × sort: how likely each noun is to describe each sort.
 
-        A noun that is not listed is a person, place, animal or thing as its nearest listed nouns
-        are, by contexts and by prepositions. The pronouns that take it up tell man from woman.
+        A compound such as *gamekeeper* goes by its listed ending. Any other noun that is not listed
+        is a person, place, animal or thing as its nearest listed nouns are, by contexts and by
+        grammar, and the pronouns that take it up tell man from woman. A rare one may be anything.
         """
-        sorts = self.listed_sorts(nouns)
-        unlisted = np.flatnonzero(~sorts.any(axis=1))
-        if len(unlisted) and self._known:
-            sorts[unlisted] = self._guess_sorts([nouns[place] for place in unlisted])
+        sorts = self.listed_sorts([english.listed_ending(noun) for noun in nouns])
+        unlisted = np.flatnonzero(~sorts.any(axis=1)).tolist()
+        sorts[unlisted] = 0.5
+        if unlisted and self._known:
+            unknown = [nouns[place] for place in unlisted]
+            seen = self._uses(unknown, ["all"])
+            sorts[unlisted] += (self._guess_sorts(unknown) - 0.5) * seen / (seen + 2)
         return sorts
 
     def is_a(self, nouns: Sequence[str], kinds: Sequence[str]) -> Bools:
@@ -80,29 +84,24 @@ class Nouns:
 
     def prepositions(self, nouns: Sequence[str]) -> Floats:
         """Give noun × preposition: the share of each among those that the noun follows."""
-        counts = self._uses(nouns, PREPOSITIONS)
-        usual = self._uses(self._known, PREPOSITIONS).sum(axis=0) + 1
-        smoothed = counts + _SMOOTHING * usual / usual.sum()
-        return np.divide(smoothed, smoothed.sum(axis=1, keepdims=True))
+        return self._shares(nouns, PREPOSITIONS)
 
     @cached_property
     def prototypes(self) -> Floats:
         """Sort × context: the mean direction of each sort's listed nouns."""
         sums = self.listed_sorts(self._known).T @ self._known_vectors
-        return np.divide(sums, np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9))
+        return np.asarray(sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9))
 
     @cached_property
     def _known_vectors(self) -> Floats:
         return self.vectors(self._known)
 
     def _knows(self, noun: str) -> bool:
-        return noun in self.space.index or noun in english.known_nouns()
+        return noun in self.space.index or bool(english.listed_ending(noun))
 
     def _guess_sorts(self, nouns: Sequence[str]) -> Floats:
-        likeness = self.vectors(nouns) @ self._known_vectors.T
-        likeness *= (
-            np.sqrt(self.prepositions(nouns)) @ np.sqrt(self.prepositions(self._known)).T
-        ) ** 4
+        own, theirs = (np.sqrt(self._shares(some, _SYNTAX)) for some in (nouns, self._known))
+        likeness = (self.vectors(nouns) @ self._known_vectors.T) * (own @ theirs.T) ** 6
         cut = np.sort(likeness, axis=1)[:, -_NEIGHBOURS:][:, :1]
         votes = np.where(likeness >= cut, likeness, 0) ** 3 + 1e-12
         known = self.listed_sorts(self._known)
@@ -114,10 +113,15 @@ class Nouns:
         sorts[:, :2] *= np.minimum(leaning, 1) ** 2
         return np.asarray(sorts)
 
+    def _shares(self, nouns: Sequence[str], uses: Sequence[str]) -> Floats:
+        usual = self._uses(self._known, uses).sum(axis=0) + 1
+        smoothed = self._uses(nouns, uses) + _SMOOTHING * usual / usual.sum()
+        return np.asarray(smoothed / smoothed.sum(axis=1, keepdims=True))
+
     def _uses(self, nouns: Sequence[str], uses: Sequence[str]) -> Floats:
         rows = self._rows(nouns)
         counts = self.space.uses[rows][:, [USES.index(use) for use in uses]]
         return np.multiply(counts, (rows >= 0)[:, None], dtype=np.float64)
 
-    def _rows(self, words: Sequence[str]) -> np.typing.NDArray[np.int64]:
+    def _rows(self, words: Sequence[str]) -> Ints:
         return np.array([self.space.index.get(word, -1) for word in words], np.int64)

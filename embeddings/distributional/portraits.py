@@ -15,8 +15,8 @@ from extensa.kg.table import Table
 class TestRow(NamedTuple):
     """Instantiation and individuality of one vector.
 
-    ``first`` is the one of its 50 nearest nouns with the highest ``invcl``, and ``kind_rank`` is the
-    kind's place in that order, if it is among them.
+    ``first`` is the one of its 50 nearest nouns with the highest ``invcl``, and ``kind_rank`` is
+    the kind's place in that order, if it is among them.
     """
 
     name: str

@@ -20,6 +20,14 @@ from extensa.kg.arrays import Floats, Sparse
 
 #: Descriptions that are part of the name, and so say no more for being repeated.
 _IN_NAME = ("title", "head", "surname")
+_OF_PLACES = ("after in", "after at", "after on", "after to", "after the", "local ending")
+_OF_PEOPLE = ("after endearing", "honorific", "addressed", "diminutive ending")
+#: Names take other words than nouns do: "at Longbourn" but "in the house". So these families of
+#: kinds have cues of their own.
+_FAMILIES = {
+    **dict.fromkeys(("building", "settlement", "region", "water", "landform"), _OF_PLACES),
+    **dict.fromkeys(("child", "servant"), _OF_PEOPLE),
+}
 #: How twenty nouns of an ordinary text fall among the sorts.
 _USUAL_SORTS = np.array([7.0, 5.0, 5.0, 1.0, 2.0])
 
@@ -79,7 +87,7 @@ class Profiles:
         )
 
     def sort_features(self) -> dict[str, Floats]:
-        """Give the features that tell the sorts apart, each individual × sort or a single column."""
+        """Give the features that tell the sorts apart, each individual × sort or one column."""
         size = self.sizes[:, None]
         cues = {name: counts[:, None] for name, counts in self.cues.items()}
         listed = self.nouns.listed_sorts(self.words)
@@ -103,15 +111,17 @@ class Profiles:
         near = self.described["near"] @ listed + 5 * in_text
         features["near"] = np.log(near / near.sum(axis=1, keepdims=True) / in_text)
         for name in _IN_NAME:
-            features[name] = 3 * (self.described[name] @ listed) / size
+            features[name] = 3 * np.sqrt(self.described[name] @ listed / size)
         definite = np.minimum(2 * cues["after the"] / size, 1)
-        guessed = self._guessed_sorts(("head", "apposition"))
+        guessed = self._guessed_sorts(("head", "definition", "apposition"))
         features["definite head"] = features["head"] * definite
         features["unlisted head"] = 3 * (self.described["head"] @ guessed) / size * definite
         features["of"] = np.log1p(self.described["of"] @ listed)
-        apposed = self.described["apposition"] @ (listed + guessed / 2)
-        features["apposition"] = np.log1p(2 * apposed)
-        features["share of appositions"] = 3 * apposed / (apposed.sum(axis=1, keepdims=True) + 1)
+        for name in "definition", "apposition":
+            votes = self.described[name] @ (listed + guessed / 2)
+            features[name] = np.log1p(2 * votes)
+            features[f"{name} share"] = 3 * votes / (votes.sum(axis=1, keepdims=True) + 1)
+            features[f"{name} rate"] = 3 * np.sqrt(votes / size)
         return features
 
     def kind_features(self, kinds: Sequence[str]) -> dict[str, Floats]:
@@ -130,7 +140,7 @@ class Profiles:
             "usual in the text": np.ones_like(near) * np.log(usual / 0.1),
             "usual nearby": np.log(near / usual),
         }
-        for name in "title", "head", "apposition", "of":
+        for name in "title", "head", "definition", "apposition", "of":
             scale = self.sizes[:, None] if name in _IN_NAME else 1
             features[f"{name} agrees"] = np.log1p(3 * (self.described[name] @ is_a) / scale)
             features[f"{name} differs"] = np.log1p(3 * (self.described[name] @ rivals) / scale)
@@ -146,6 +156,11 @@ class Profiles:
         )
         fit = after @ np.log(nouns.prepositions(kinds) / typical).T
         features["prepositions"] = fit / (self.sizes[:, None] + 2)
+        for family, members in zip(_FAMILIES, nouns.is_a(kinds, list(_FAMILIES)).T, strict=True):
+            features[family] = np.ones_like(near) * members
+            for cue in _FAMILIES[family]:
+                shown = np.sqrt(self.cues[cue] / (self.sizes + 1))
+                features[f"{family} {cue}"] = np.outer(shown, members)
         return features
 
     def _guessed_sorts(self, ways: Sequence[str]) -> Floats:

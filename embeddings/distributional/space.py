@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from safetensors import SafetensorError
@@ -133,7 +133,7 @@ class Space:
     def base_rates(self) -> Floats:
         """Each context's share of all counts."""
         totals: Floats = np.maximum(self.counts.sum(axis=0), 1.0)
-        return totals / totals.sum()
+        return totals / float(totals.sum())
 
     @cached_property
     def is_noun(self) -> Bools:
@@ -177,9 +177,9 @@ def count_windows(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     :param columns: the column of each position, likewise.
     """
     height, width = shape
-    key = np.int32 if height * width < 2**31 else np.int64
+    key: type[np.signedinteger[Any]] = np.int32 if height * width < 2**31 else np.int64
     columns = np.pad(np.where(columns < width, columns, -1), WINDOW, constant_values=-1)
-    counts = csr_array(shape, dtype=np.int32)
+    counts: Sparse = csr_array(shape, dtype=np.int32)
     for start in range(0, len(rows), _STRIDE):
         part = rows[start : start + _STRIDE]
         targets = np.flatnonzero((part >= 0) & (part < height))
@@ -190,7 +190,9 @@ def count_windows(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
             pairs.append((bases + near)[near >= 0])
         cells, times = np.unique(np.concatenate(pairs), return_counts=True)
         starts = np.searchsorted(cells, np.arange(height + 1, dtype=key) * width).astype(key)
-        counts += csr_array((times.astype(np.int32), cells % max(width, 1), starts), shape=shape)
+        counts = counts + csr_array(
+            (times.astype(np.int32), cells % max(width, 1), starts), shape=shape
+        )
     return counts
 
 

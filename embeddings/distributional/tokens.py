@@ -7,7 +7,6 @@ import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from enum import IntFlag, auto
 from functools import cached_property
 from typing import Self
 
@@ -37,17 +36,16 @@ _ALL = slice(None)
 _NAMES_TOO = {"Will", "May"}
 
 
-class Trait(IntFlag):
-    """What a token's spelling says about it."""
+class Trait:
+    """What a token's spelling says about it, as bits."""
 
-    WORD = auto()
-    CONTENT = auto()
-    #: It is capitalised, and so may be part of a name.
-    CAPITAL = auto()
+    CONTENT = 1
+    #: It has a capital, and so may be part of a name.
+    CAPITAL = 2
     #: The dictionary does not have it in lower case.
-    UNLISTED = auto()
+    UNLISTED = 4
     #: A capital letter after it is not explained by the start of a sentence.
-    CONTINUES = auto()
+    CONTINUES = 8
 
 
 class Vocabulary:
@@ -70,11 +68,13 @@ class Vocabulary:
         if (number := self.index.get(spelling)) is None:
             number = self.index[spelling] = len(self.spellings)
             self.spellings.append(spelling)
-            self._columns.extend((_traits(spelling), number, number))
-            lower = spelling.lower()
-            content = self._columns[3 * number] & Trait.CONTENT.value
-            self._columns[3 * number + 1] = self.add(lower)
-            self._columns[3 * number + 2] = self.add(english.lemma(lower) if content else lower)
+            traits, lower = _traits(spelling), spelling.lower()
+            self._columns.extend((traits, number, number))
+            if lower != spelling:
+                self._columns[3 * number + 1] = self.add(lower)
+            self._columns[3 * number + 2] = self.add(
+                english.lemma(lower) if traits & Trait.CONTENT else lower
+            )
         return number
 
     def table(self) -> Ints:
@@ -124,16 +124,13 @@ def _traits(spelling: str) -> int:
         return Trait.CONTINUES if spelling in (",", ";", "'s") else 0
     lower = spelling.lower()
     content = not english.is_function_word(lower) and not _NUMERAL.fullmatch(spelling)
+    traits = Trait.CONTINUES | Trait.CONTENT * content
     initial = len(spelling) == 1 and spelling not in "AIOVX"
-    capital = spelling[0].isupper() and (content or initial or spelling in _NAMES_TOO)
-    capital = capital and lower not in english.word_class("calendar")
-    return (
-        Trait.WORD.value
-        | Trait.CONTINUES.value
-        | Trait.CONTENT.value * content
-        | Trait.CAPITAL.value * capital
-        | Trait.UNLISTED.value * (capital and not english.is_listed(lower))
-    )
+    if spelling == lower or not (content or initial or spelling in _NAMES_TOO):
+        return traits
+    if lower in english.word_class("calendar"):
+        return traits
+    return traits | Trait.CAPITAL | Trait.UNLISTED * (not english.is_listed(lower))
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,12 +174,12 @@ class Text:
 
     @cached_property
     def _traits(self) -> Ints:
-        return self._table[0].astype(np.uint8).take(self.tokens)
+        return self._table.astype(np.uint8)[0, self.tokens]
 
     @cached_property
     def lemmas(self) -> Ints:
         """The lower-case lemma of each token, name or not."""
-        return self._table[2].take(self.tokens)
+        return self._table[2, self.tokens]
 
     @cached_property
     def in_name(self) -> Bools:
@@ -197,7 +194,7 @@ class Text:
         as_name = np.bincount(self.tokens[certain], minlength=size)
         as_common = np.bincount(self.tokens, minlength=size)[self._table[1]]
         unlisted = self._table[0] & Trait.UNLISTED > 0
-        usual = 2 * (as_name + unlisted) > as_common
+        usual: Bools = 2 * (as_name + unlisted) > as_common
         return certain | (capital & usual.take(self.tokens))
 
     @cached_property
@@ -210,9 +207,9 @@ class Text:
         """The token numbers of the lemmas that are used as content words outside names."""
         return np.setdiff1d(self.lemmas[self.has(Trait.CONTENT) & ~self.in_name], [GAP])
 
-    def has(self, trait: Trait) -> Bools:
-        """Tell which tokens have a trait."""
-        return self._traits & trait.value > 0
+    def has(self, trait: int) -> Bools:
+        """Tell which tokens have a :class:`Trait`."""
+        return self._traits & trait > 0
 
     def among(self, lemmas: Iterable[str], *, at: Ints | slice = _ALL) -> Bools:
         """Tell which tokens, of all or of those at some positions, have one of some lemmas."""
@@ -232,7 +229,7 @@ class Text:
 
     def spelled_as_lemma(self, positions: Ints) -> Bools:
         """Tell which of some tokens are not inflected."""
-        return np.equal(self._table[1][self.tokens[positions]], self.lemmas[positions])
+        return np.asarray(self._table[1, self.tokens[positions]] == self.lemmas[positions])
 
     def spell(self, tokens: Iterable[int]) -> tuple[str, ...]:
         """Give the spellings of some tokens."""
