@@ -49,9 +49,11 @@ def questions(folder: Path) -> list[tuple[str, dict[str, float]]]:
     for entity in np.random.default_rng(0).choice(rows.entities, 200):
         own, iri = rows.of_entity(entity), graph.iri(graph.entities[entity])
         degrees = zip(own.classes, own.degree.tolist(), strict=True)
+        # Asking for ?m too takes every other query past the shortcut, to the store.
+        columns = "?c ?d ?m" if len(cases) % 2 else "?c ?d"
         cases.append(
             (
-                f"SELECT ?c ?d {{ ?m xt:entity <{iri}> ; xt:class ?c ; xt:degree ?d }}",
+                f"SELECT {columns} {{ ?m xt:entity <{iri}> ; xt:class ?c ; xt:degree ?d }}",
                 {graph.iri(graph.classes[class_]): degree for class_, degree in degrees},
             )
         )

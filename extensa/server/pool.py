@@ -150,7 +150,8 @@ class Pool:
                     f"Stopped at the memory limit of {limits.megabytes:,} MB. "
                     "Narrow the query, or serve with a higher --memory."
                 )
-            if await abandoned():
+            # A store that is being built is finished for the next client.
+            if worker.seconds() and await abandoned():
                 return 400, "The client has gone."
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import threading
 import traceback
 from collections.abc import Callable, Mapping, Sequence
@@ -75,7 +76,7 @@ class Engine:
         graphs: Graphs | None = None,
         indexing: Callable[[bool], None] = lambda busy: None,
     ) -> T:
-        """Run a query. Ctrl-C ends the wait, though not a step that Oxigraph has begun.
+        """Run a query. Ctrl-C returns at once, and ends the work at its next row.
 
         :param read: consumes the results, which can't leave the thread that made them.
         :param indexing: is told when building a store begins, and when it ends.
@@ -179,10 +180,19 @@ def _on_deep_stack(work: Callable[[], T]) -> T:
             traceback.clear_frames(error.__traceback__)
             outcome.set_exception(error)
 
+    thread = threading.Thread(target=attempt, daemon=True)
     with _STARTING:
         usual = threading.stack_size(_STACK)
         try:
-            threading.Thread(target=attempt, daemon=True).start()
+            thread.start()
         finally:
             threading.stack_size(usual)
-    return outcome.result()
+    try:
+        return outcome.result()
+    except KeyboardInterrupt:
+        # Pass it on, or a runaway query would go on filling a notebook's memory with rows.
+        if thread.ident and not outcome.done():
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(thread.ident), ctypes.py_object(KeyboardInterrupt)
+            )
+        raise

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from extensa import InputError
 from extensa.kg.sparql.query import MAX_DEPTH, MAX_LENGTH, MAX_OPERATORS
+from extensa.querying import Sparql
 
 CALLS = [
     "SELECT * { SERVICE <URL> { ?s ?p ?o } }",
@@ -181,3 +182,19 @@ def test_ctrl_c_stops_a_runaway_query(demo_folder):
             process.kill()
     assert (process.returncode, out) == (130, b"")
     assert b"Traceback" not in err
+
+
+def test_ctrl_c_in_python_ends_the_collecting_of_rows(demo):
+    engine, reading = Sparql(demo).engine, []
+
+    def read(solutions):
+        reading.append(threading.current_thread())
+        for count, _ in enumerate(solutions):
+            if count == 50_000:
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        reading.clear()
+
+    with pytest.raises(KeyboardInterrupt):
+        engine.run("SELECT * { ?a ?b ?c . ?d ?e ?f } LIMIT 20000000", read)
+    reading[0].join()
+    assert reading
