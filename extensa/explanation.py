@@ -29,10 +29,6 @@ class Evidence(NamedTuple):
     weight: float | None
     sparql: str
 
-    @property
-    def text(self) -> str:
-        return self.reason
-
 
 class Suspect(NamedTuple):
     """An asserted membership, with its support and what speaks against it."""

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from extensa.querying import Answer, Sparql
     from extensa.reasoning.comparison import Comparison
     from extensa.reasoning.entailment import Completed
-    from extensa.reasoning.fuzzy import FuzzySet
+    from extensa.reasoning.fuzzy import FuzzySet, Member
     from extensa.reasoning.hierarchy import Hierarchy
 
 
@@ -158,7 +158,7 @@ class KnowledgeBase:
 
     def members(
         self, expression: str, *, top: int | None = None, logic: str = "minimum"
-    ) -> Table[Any]:
+    ) -> Table[Member]:
         """List the entities of an :meth:`extension` with their degrees, best first."""
         extension = self.extension(expression, logic=logic)
         if top is not None:
@@ -210,6 +210,16 @@ class KnowledgeBase:
         from extensa.write_back import to_rdflib
 
         return to_rdflib(self)
+
+    def export(self, what: str, path: str | PathLike[str] | None = None, **options: Any) -> None:
+        """Write a file for other tools, with the options of :func:`extensa.exports.export`.
+
+        :param what: ``hierarchy``, ``new-axioms``, ``types``, ``graph``, ``fuzzy-owl`` or
+            ``decisions``.
+        """
+        from extensa.exports import export
+
+        export(self, what, path, **options)
 
     def publish(self, url: str, *, graph: str = RESULTS_GRAPH) -> None:
         """Replace one named graph of a store with the results, by the Graph Store Protocol.

@@ -20,7 +20,7 @@ from extensa.kg.graph import GRAPH_FILE, KnowledgeGraph
 from extensa.kg.parts import StoredParts, save_parts
 from extensa.knowledge_base import KnowledgeBase
 from extensa.manifest import MANIFEST, Checksum, Manifest
-from extensa.reasoning.comparison import Comparison, Finding
+from extensa.reasoning.comparison import Comparison
 from extensa.reasoning.entailment import Completed
 from extensa.reasoning.hierarchy import Hierarchy
 
@@ -85,29 +85,21 @@ def _write_store(kb: KnowledgeBase, store: Path) -> None:
 
 
 def _write_outputs(kb: KnowledgeBase, folder: Path) -> None:
-    from extensa.write_back import edge_table
+    from extensa.report import render_report
 
     written = completion.significant(kb.completed.memberships)
     tables: dict[str, Table[Any]] = {
         "memberships": completion.tabulate(kb.completed, written),
-        "hierarchy": edge_table(kb.graph, list(kb.hierarchy), _HIERARCHY_COLUMNS),
-        "comparison": edge_table(kb.graph, list(kb.comparison), Finding._fields),
+        "hierarchy": kb.hierarchy.to_table(),
+        "comparison": kb.comparison.to_table(),
         "completeness": kb.class_completeness(),
     }
     for name, table in tables.items():
         with _open(folder / f"{name}.tsv") as stream:
             table.write(stream, "tsv")
     _write_text(folder / "memberships.ttl", kb.result_turtle())
-    try:
-        kb.hierarchy.save_owl(folder / "hierarchy.owl")
-        from extensa.report import render_report
-
-        _write_text(folder / "report.html", [render_report(kb)])
-    except ImportError:
-        pass
-
-
-_HIERARCHY_COLUMNS = ("subclass", "superclass", "degree", "evidence", "converse", "proposed")
+    kb.hierarchy.save_owl(folder / "hierarchy.owl")
+    _write_text(folder / "report.html", [render_report(kb)])
 
 
 def _open(path: Path) -> TextIO:

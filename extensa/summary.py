@@ -17,6 +17,7 @@ from extensa.kg.cells import terminal_cell
 from extensa.kg.errors import InputError
 from extensa.kg.memberships import MIN_DEGREE, Status
 from extensa.kg.table import Lookup, Table
+from extensa.reasoning.comparison import Finding
 
 if TYPE_CHECKING:
     from extensa.knowledge_base import KnowledgeBase
@@ -151,16 +152,10 @@ def _best_missing(kb: KnowledgeBase) -> Ints:
 
 
 def _edges(kb: KnowledgeBase, verdicts: Iterable[str], extra: str) -> Iterator[str]:
-    label, findings = kb.graph.label, list(kb.comparison)
+    findings = list(kb.comparison)
     groups = ([row for row in findings if row.verdict == each][:_SHOWN] for each in verdicts)
-    rows = list(chain.from_iterable(groups))
-    columns: dict[str, list[Any]] = {
-        "subclass": [label(row.subclass) for row in rows],
-        "superclass": [label(row.superclass) for row in rows],
-        "degree": [row.degree for row in rows],
-        extra: [getattr(row, extra) for row in rows],
-    }
-    return _table(Table.from_columns(columns))
+    rows = Table.from_rows(Finding, chain.from_iterable(groups))
+    return _table(rows.select("subclass", "superclass", "degree", extra))
 
 
 def _typeable(kb: KnowledgeBase, kind: str, index: int) -> str:

@@ -1,30 +1,21 @@
-"""A knowledge base's results as the tables and the RDF that other tools read."""
+"""A knowledge base's results as RDF, for other tools to read."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from extensa.completion import significant
 from extensa.kg.assertions import RESULTS_GRAPH, XT, Inclusion, TurtleWriter, Via
 from extensa.kg.errors import InputError
-from extensa.kg.table import Table
+from extensa.kg.names import XSD
 
 if TYPE_CHECKING:
     import pyoxigraph
     import rdflib
 
-    from extensa.kg.graph import KnowledgeGraph
     from extensa.knowledge_base import KnowledgeBase
-
-
-def edge_table(graph: KnowledgeGraph, rows: Sequence[Any], columns: Sequence[str]) -> Table[Any]:
-    """Tabulate named tuples that start with a subclass and a superclass, and add their labels."""
-    labels = dict(zip(graph.classes, graph.class_labels, strict=True))
-    return Table.from_columns(
-        {name: [getattr(row, name) for row in rows] for name in columns}
-        | {f"{end}_label": [labels[getattr(row, end)] for row in rows] for end in columns[:2]}
-    )
 
 
 def result_turtle(kb: KnowledgeBase) -> Iterator[str]:
@@ -56,39 +47,34 @@ def result_quads(kb: KnowledgeBase) -> Iterator[pyoxigraph.Quad]:
 
 def to_rdflib(kb: KnowledgeBase) -> rdflib.Dataset:
     """Copy the source and the results into a dataset whose default graph is their union."""
-    import pyoxigraph as ox
     import rdflib
-    from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
 
-    class Terms(dict[Any, Any]):
-        def __missing__(self, term: Any) -> Any:
-            match term:
-                case ox.NamedNode():
-                    converted: Any = rdflib.URIRef(term.value)
-                case ox.BlankNode():
-                    converted = rdflib.BNode(term.value)
-                case ox.DefaultGraph():
-                    converted = DATASET_DEFAULT_GRAPH_ID
-                case ox.Literal():
-                    plain = term.language or term.datatype.value == str(rdflib.XSD.string)
-                    datatype = None if plain else term.datatype.value
-                    converted = rdflib.Literal(term.value, term.language, datatype, normalize=False)
-                case _:
-                    raise InputError(
-                        f"rdflib cannot hold the triple term {term}. Use quads(), or export to Turtle."
-                    )
-            self[term] = converted
-            return converted
-
-    dataset, terms = rdflib.Dataset(default_union=True), Terms()
+    dataset = rdflib.Dataset(default_union=True)
     for prefix, namespace in (kb.graph.prefixes | {"xt": XT}).items():
         dataset.bind(prefix, namespace, replace=True)
-    graphs: dict[Any, rdflib.Graph] = {}
+    term = cache(_rdflib_term)
+    graph = cache(lambda name: dataset.graph(term(name)))
     for subject, predicate, object_, name in kb.quads():
-        if name not in graphs:
-            graphs[name] = dataset.graph(terms[name])
-        dataset.store.add((terms[subject], terms[predicate], terms[object_]), graphs[name])
+        dataset.store.add((term(subject), term(predicate), term(object_)), graph(name))
     return dataset
+
+
+def _rdflib_term(term: object) -> Any:
+    import pyoxigraph as ox
+    import rdflib
+
+    match term:
+        case ox.NamedNode():
+            return rdflib.URIRef(term.value)
+        case ox.BlankNode():
+            return rdflib.BNode(term.value)
+        case ox.DefaultGraph():
+            return rdflib.graph.DATASET_DEFAULT_GRAPH_ID
+        case ox.Literal():
+            plain = term.language or term.datatype.value == XSD + "string"
+            datatype = None if plain else term.datatype.value
+            return rdflib.Literal(term.value, term.language, datatype, normalize=False)
+    raise InputError(f"rdflib cannot hold the triple term {term}. Use kb.quads() instead.")
 
 
 def _inclusions(kb: KnowledgeBase) -> list[Inclusion]:

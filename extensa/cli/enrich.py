@@ -9,10 +9,11 @@ import typer
 from typer import Option
 
 from extensa.cli import options
-from extensa.cli.console import progress_bars, say
+from extensa.cli.console import say
 from extensa.cli.reading import Sources, with_reading_options
 from extensa.kg.errors import InputError
 from extensa.kg.readers.options import ReadOptions
+from extensa.progress import progress_bars
 
 if TYPE_CHECKING:
     from extensa.knowledge_base import KnowledgeBase
