@@ -55,7 +55,8 @@ def likely_disjoint(
     classes = np.column_stack([first[pairs], second[pairs]])
     involved, columns = np.unique(classes, return_inverse=True)
     counts = _counts(Inclusions.from_degrees(types[:, involved]), *columns.T)
-    return np.column_stack([classes, counts])[counts[:, 0] <= TOLERANCE * expected[pairs]]
+    apart = counts[:, 0] <= TOLERANCE * expected[pairs]
+    return np.column_stack([classes[apart], counts[apart]])
 
 
 def _counts(inclusions: Inclusions, first: Ints, second: Ints) -> Ints:

@@ -72,7 +72,8 @@ class Draft:
     @cached_property
     def share(self) -> Floats:
         """How much of that parent each class takes up."""
-        return np.minimum(self.counts.sizes / self.counts.sizes[self.parent], 1)
+        sizes = self.counts.sizes
+        return (sizes / np.maximum(sizes[self.parent], 1)).clip(max=1)
 
     @cached_property
     def tallies(self) -> tuple[Floats, Floats, Floats]:

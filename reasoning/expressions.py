@@ -131,9 +131,11 @@ def error_at(text: str, offset: int, problem: str) -> InputError:
 def _wanted(before: str, terminals: set[str]) -> str:
     if "NAME" in terminals:
         return "a name"
-    if "_AND" in terminals:
-        return "'and', 'or' or " + ("')'" if before.count("(") > before.count(")") else "the end")
-    return "')'" if "_CLOSE" in terminals else "'some' or 'value'"
+    if re.search(r"inverse\s*\([^()]*$", before, re.IGNORECASE):
+        return "')'"
+    if "_SOME" in terminals and "_AND" not in terminals and "inverse" in before.lower():
+        return "'some' or 'value'"
+    return "'and', 'or' or " + ("')'" if before.count("(") > before.count(")") else "the end")
 
 
 @cache

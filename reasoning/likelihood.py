@@ -26,13 +26,20 @@ from extensa.reasoning.pairs import join
 STRAGGLERS = 0.005
 #: Of the classes that mix with another, the share that overlap it to any extent at all.
 OUTLIERS = 0.3
+#: A class that holds all of this many members is a further parent with at least these prior log
+#: odds, however rare such parents are.
+AMPLE, LEAST_PRIOR = 10, -3.0
+#: How strongly a fit keeps to its start, which is what a small graph is taken to be like.
+PULL = 0.5
 #: The fits use about this many classes or pairs, evenly spaced.
 SAMPLE = 2000
 #: They set a class against this many of the largest children of each ancestor.
 RIVALS = 8
 
 
-def log_beta_binomial(k: Floats, n: Floats, mean: Floats | float, weight: Floats | float) -> Floats:
+def _log_beta_binomial(
+    k: Floats, n: Floats, mean: Floats | float, weight: Floats | float
+) -> Floats:
     """Give the log probability of one sequence of ``n`` trials with ``k`` successes.
 
     The rate of success has a beta distribution with that mean, worth ``weight`` trials.
@@ -67,11 +74,11 @@ class Likelihood:
         paths = _spaced(np.flatnonzero(counts.sizes[closure.lower] >= MIN_MEMBERS))
         under = _Pairs.from_draft(draft, closure.lower[paths], closure.upper[paths])
 
-        def typing(x: Floats) -> Self:
+        def typing(x: Floats) -> Likelihood:
             return cls(expit(x[0]), np.exp(x[1]), np.exp(x[2]))
 
         found = _maximise(
-            lambda x: typing(x)._if_under(under), (2, 3, 3), [(0, 7), (0, 10), (0, 7)]
+            lambda x: typing(x)._if_under(under), (3, 4, 4), [(0, 7), (0, 10), (0, 7)]
         )
         typed = typing(found)
         lower, upper = _rivals(draft)
@@ -79,11 +86,11 @@ class Likelihood:
         if_under = typed._if_under(pairs)
 
         def mixture(x: Floats) -> Floats:
-            apart = log_beta_binomial(pairs.k, pairs.n, expit(x[0]) * share, np.exp(x[1]))
+            apart = _log_beta_binomial(pairs.k, pairs.n, expit(x[0]) * share, np.exp(x[1]))
             prior = expit(x[2]) * share
-            return np.logaddexp(np.log(prior) + if_under, np.log1p(-prior) + apart)
+            return _log_sum(np.log(prior) + if_under, np.log1p(-prior) + apart)
 
-        x = _maximise(mixture, (-2, 2, -3), [(-7, 2), (1, 5), (-7, 2)])
+        x = _maximise(mixture, (-1, 2, -3), [(-7, 2), (1, 5), (-7, 2)])
         return cls(
             typed.completeness, typed.between, typed.within, expit(x[0]), np.exp(x[1]), expit(x[2])
         )
@@ -98,26 +105,29 @@ class Likelihood:
         :param share: how much the upper class takes up of a class known to hold both.
         """
         pairs = _Pairs.from_draft(draft, lower, upper)
-        usual = log_beta_binomial(pairs.k, pairs.n, self.mixing * share, self.mixing_firmness)
+        usual = _log_beta_binomial(pairs.k, pairs.n, self.mixing * share, self.mixing_firmness)
         outlier = np.log(OUTLIERS * (self.mixing + self.branching) * share)
-        anywhere = log_beta_binomial(pairs.k, pairs.n, 0.5, 2)
-        return self._if_under(pairs) - np.logaddexp(usual, outlier + anywhere)
+        anywhere = _log_beta_binomial(pairs.k, pairs.n, 0.5, 2)
+        return self._if_under(pairs) - _log_sum(usual, outlier + anywhere)
 
     def further_parent(self, draft: Draft, lower: Ints, upper: Ints, share: Floats) -> Floats:
         """Give the log odds that the lower class lies under the upper one by a further parent."""
-        return self.evidence(draft, lower, upper, share) + logit(self.branching * share)
+        prior = logit(self.branching * share)
+        whole = draft.counts.shared(lower, upper) >= np.maximum(draft.counts.sizes[lower], AMPLE)
+        evidence = self.evidence(draft, lower, upper, share)
+        return np.asarray(evidence + np.where(whole, np.maximum(prior, LEAST_PRIOR), prior))
 
     def gain(self, draft: Draft, lower: Ints, upper: Ints, share: Floats) -> Floats:
         """Like :meth:`evidence`, but against a further parent leading there too."""
         prior = self.branching * share
         evidence = self.evidence(draft, lower, upper, share)
-        return -np.logaddexp(np.log(prior), np.log1p(-prior) - evidence)
+        return -_log_sum(np.log(prior), np.log1p(-prior) - evidence)
 
     def _if_under(self, pairs: _Pairs) -> Floats:
         mean = self.class_completeness(pairs.members, pairs.asserted)
         firmness = 1 / (1 / (self.between + pairs.members) + 1 / self.within)
-        count = partial(log_beta_binomial, pairs.k, pairs.n)
-        return np.logaddexp(count(mean, firmness), np.log(STRAGGLERS) + count(0.85 * mean, 3))
+        count = partial(_log_beta_binomial, pairs.k, pairs.n)
+        return _log_sum(count(mean, firmness), np.log(STRAGGLERS) + count(0.85 * mean, 3))
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +162,10 @@ def _rivals(draft: Draft) -> tuple[Ints, Ints]:
     return lower[off_path], upper[off_path]
 
 
+def _log_sum(first: Floats, second: Floats) -> Floats:
+    return np.asarray(np.logaddexp(first, second))
+
+
 def _spaced(values: Ints) -> Ints:
     return values[:: len(values) // SAMPLE + 1]
 
@@ -161,9 +175,9 @@ def _maximise(
     start: tuple[float, ...],
     bounds: list[tuple[float, float]],
 ) -> Floats:
-    """Maximise a sum, with a slight pull to the start that settles what the data leaves open."""
+    """Maximise a sum, with a pull to the start that settles what the data leaves open."""
 
     def loss(x: Floats) -> float:
-        return float(0.05 * np.square(x - start).sum() - log_likelihoods(x).sum())
+        return float(PULL * np.square(x - start).sum() - log_likelihoods(x).sum())
 
     return minimize(loss, start, bounds=bounds, tol=1e-5).x

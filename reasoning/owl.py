@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
+from itertools import pairwise
 from typing import IO, TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -18,7 +19,6 @@ from extensa.kg.assertions import XT
 from extensa.kg.errors import InputError, InputWarning
 from extensa.kg.memberships import Memberships
 from extensa.kg.names import OWL, RDF, RDFS, XSD
-from extensa.kg.shards import split
 from extensa.reasoning.comparison import Comparison, Verdict
 from extensa.reasoning.edges import BORNE_OUT, Edges
 from extensa.reasoning.pairs import Closure
@@ -112,7 +112,8 @@ class Ontology:
             predicate = _term("owl:equivalentClass" if mutual[row] else "rdfs:subClassOf")
             axiom = Triple(nodes[edges.subclasses[row]], predicate, nodes[edges.superclasses[row]])
             measures = edges.degree[row], edges.converse[row], int(edges.evidence[row])
-            yield from _annotated(axiom, f"edge{row}", self._annotations(*measures))
+            yield axiom
+            yield from _annotate(axiom, f"edge{row}", self._annotations(*measures))
 
     def _classes(self) -> Ints:
         return np.union1d(self.edges.subclasses, self.edges.superclasses)
@@ -138,18 +139,18 @@ class FuzzyOntology(Ontology):
         yield from super()._triples()
         yield Triple(NamedNode(self.iri), _term("xt:fuzzyLabel"), Literal(_FUZZY_LOGIC))
         graph, classes = self.graph, cache(self._class)
-        for shard in split(len(self.memberships), 1 << 16):
-            part = self.memberships[shard]
-            names = {e: graph.iri(graph.entities[e]) for e in np.unique(part.entities).tolist()}
-            for name in names.values():
-                yield Triple(NamedNode(name), _term("rdf:type"), _term("owl:NamedIndividual"))
-            rows = zip(
-                part.entities.tolist(), part.classes.tolist(), part.degree.tolist(), strict=True
-            )
-            for entity, class_, degree in rows:
-                axiom = Triple(NamedNode(names[entity]), _term("rdf:type"), classes(class_))
-                annotations = self._annotations(degree, 0, 0) if degree < 1 else {}
-                yield from _annotated(axiom, f"member{entity}of{class_}", annotations)
+        rows = self.memberships
+        starts = np.flatnonzero(np.diff(rows.entities, prepend=-1)).tolist()
+        for start, end in pairwise([*starts, len(rows)]):
+            part = rows[start:end]
+            entity = NamedNode(graph.iri(graph.entities[part.entities[0]]))
+            axioms = [Triple(entity, _term("rdf:type"), classes(c)) for c in part.classes.tolist()]
+            # RDF/XML makes a tag of a subject's first type, which not every class IRI can be.
+            yield Triple(entity, _term("rdf:type"), _term("owl:NamedIndividual"))
+            yield from axioms
+            for row in np.flatnonzero(part.degree < 1).tolist():
+                name = f"member{part.entities[0]}of{part.classes[row]}"
+                yield from _annotate(axioms[row], name, self._annotations(part.degree[row], 0, 0))
 
     def _classes(self) -> Ints:
         return np.union1d(super()._classes(), self.memberships.classes)
@@ -159,16 +160,14 @@ class FuzzyOntology(Ontology):
         return {"xt:fuzzyLabel": Literal(label)}
 
 
-def _annotated(axiom: Triple, name: str, annotations: dict[str, Literal]) -> Iterator[Triple]:
-    """State an axiom, and annotate it through a blank node, as the OWL API needs."""
-    yield axiom
-    if annotations:
-        node = BlankNode(name)
-        yield Triple(node, _term("rdf:type"), _term("owl:Axiom"))
-        yield Triple(node, _term("owl:annotatedSource"), axiom.subject)
-        yield Triple(node, _term("owl:annotatedProperty"), axiom.predicate)
-        yield Triple(node, _term("owl:annotatedTarget"), axiom.object)
-        yield from (Triple(node, _term(key), value) for key, value in annotations.items())
+def _annotate(axiom: Triple, name: str, annotations: dict[str, Literal]) -> Iterator[Triple]:
+    """Annotate an axiom through a blank node, as the OWL API needs."""
+    node = BlankNode(name)
+    yield Triple(node, _term("rdf:type"), _term("owl:Axiom"))
+    yield Triple(node, _term("owl:annotatedSource"), axiom.subject)
+    yield Triple(node, _term("owl:annotatedProperty"), axiom.predicate)
+    yield Triple(node, _term("owl:annotatedTarget"), axiom.object)
+    yield from (Triple(node, _term(key), value) for key, value in annotations.items())
 
 
 @cache

@@ -58,7 +58,7 @@ def firsts(groups: Ints, *preferences: NDArray[Any]) -> Ints:
     [1, 2]
     """
     order = np.lexsort((*reversed(preferences), groups))
-    return order[np.diff(groups[order], prepend=-1) != 0]
+    return order[np.flatnonzero(np.diff(groups[order], prepend=-1))]
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,8 +43,8 @@ def _first_draft(counts: Counts, rank: Ints, lower: Ints, upper: Ints) -> Draft:
     lower, upper, rate = lower[rising], upper[rising], rate[rising]
     best = np.zeros(len(sizes))
     np.maximum.at(best, lower, rate)
-    telling = best[(best > 0) & (sizes >= 10)]
-    usual = np.median(telling) if len(telling) else 1.0
+    # Until several classes show otherwise, the graph is taken to be complete.
+    usual = np.median(np.r_[best[(best > 0) & (sizes >= 10)], 1, 1, 1])
     slack = 1 - usual + 2 * np.sqrt(usual * (1 - usual) / sizes[lower])
     held = np.flatnonzero(rate >= np.minimum(best[lower], usual) - slack)
     nearest = held[firsts(lower[held], rank[upper[held]])]

@@ -131,7 +131,8 @@ def _count_features(graph: KnowledgeGraph) -> Sparse:
     sampled = places * SAMPLE % np.bincount(classes)[classes] < SAMPLE
     chosen, columns = np.unique(entities[sampled], return_inverse=True)
     members = indicator(classes[sampled], columns, (len(graph.classes), len(chosen)))
-    return members @ hstack([_words(graph, chosen), _roles(graph, chosen)], format="csr")
+    counts: Sparse = members @ hstack([_words(graph, chosen), _roles(graph, chosen)], format="csr")
+    return counts
 
 
 def _roles(graph: KnowledgeGraph, entities: Ints) -> Sparse:
