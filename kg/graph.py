@@ -170,6 +170,11 @@ class KnowledgeGraph:
         """The IRIs that give classes their superclasses, likewise, or else ``rdfs:subClassOf``."""
         return self._strings("subclass_properties")
 
+    @property
+    def ontologies(self) -> Sequence[str]:
+        """The IRIs that are declared to be an ``owl:Ontology``, sorted."""
+        return self._strings("ontologies")
+
     @cached_property
     def options(self) -> ReadOptions:
         """How it was read."""
@@ -241,10 +246,15 @@ class KnowledgeGraph:
             "name the property that does so with --type-property. `extensa inspect` lists them."
         )
 
+    @property
+    def stated_class_labels(self) -> Sequence[str]:
+        """Each class's label in the source, or an empty string."""
+        return self._strings("class_labels")
+
     @cached_property
     def entity_labels(self) -> Sequence[str]:
         """What to show for each entity."""
-        classes = zip(self.classes, self._strings("class_labels"), strict=True)
+        classes = zip(self.classes, self.stated_class_labels, strict=True)
         punned = {name: label for name, label in classes if label}
         labels = zip(self.entities, self._strings("labels"), strict=True)
         return [label or punned.get(name) or readable(name) for name, label in labels]
@@ -252,7 +262,7 @@ class KnowledgeGraph:
     @cached_property
     def class_labels(self) -> Sequence[str]:
         """What to show for each class."""
-        return _display(self.classes, self._strings("class_labels"))
+        return _display(self.classes, self.stated_class_labels)
 
     @cached_property
     def relation_labels(self) -> Sequence[str]:

@@ -23,7 +23,10 @@ def save_parts(parts: Mapping[str, Any], path: Path) -> None:
         else:
             text = json.dumps(part, ensure_ascii=False, separators=(",", ":"))
             tensors[name + _JSON] = np.frombuffer(text.encode(), np.uint8)
-    path.write_bytes(save(tensors))
+    # A new file, since the old one may be mapped.
+    content = save(tensors)
+    path.unlink(missing_ok=True)
+    path.write_bytes(content)
 
 
 class StoredParts(Mapping[str, Any]):

@@ -7,8 +7,9 @@ the store may stay silent. Redirects are not followed, so nothing goes to anothe
 
 import os
 import re
-import time
+
 from collections.abc import Mapping
+from time import sleep
 from typing import IO, Self
 from urllib.parse import parse_qs, urlsplit
 
@@ -106,7 +107,7 @@ class Remote:
                 else:
                     return self._checked(response)
             if attempt + 1 < ATTEMPTS:
-                time.sleep(wait)
+                sleep(wait)
         raise InputError(
             f"{self.name} failed {ATTEMPTS} times: {problem}. Try later, or raise {_TIMEOUT}."
         )

@@ -21,6 +21,8 @@ MAX_NESTING = 256
 
 _HEAD = 1 << 16
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
+#: The errors of zlib and of the other decompressors, which xopen chooses among.
+_UNPACKING = {"error", "IsalError", "LZMAError", "ZstdError"}
 _LINE_SUFFIXES = {".nt", ".nq", ".ntriples", ".nquads"}
 _TURTLE_SUFFIXES = {".ttl", ".turtle", ".trig", ".n3", ".owl", ".rdf"}
 RDF_SUFFIXES = _LINE_SUFFIXES | _TURTLE_SUFFIXES | {".jsonld", ".owx", ".ofn", ".omn", ".obo"}
@@ -49,6 +51,7 @@ _OPENINGS = {
     Syntax.TURTLE: re.compile(r"(?i)@?(prefix\s+\S*:|base)\s*<"),
     Syntax.LINES: re.compile(r"(<|_:)[^\r\n]*[\s>\"]\.[ \t]*([\r\n#]|$)"),
 }
+_BARE_TURTLE = re.compile(r"(<[^<>\s]*>|_:\S+|\[\]?)[ \r\n]\s*+[^,;|]")
 _NOT_GRAPHS = {
     r"(?is)(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?(<!doctype\s+html|<html)": (
         "is an HTML page, as a failed download leaves. Fetch the raw file"
@@ -104,16 +107,17 @@ class Document:
         for pattern, complaint in _NOT_GRAPHS.items():
             if re.match(pattern, self.head):
                 raise InputError(f"{self} {complaint}.")
-        if self.suffix in _TURTLE_SUFFIXES and _OPENINGS[Syntax.LINES].match(self.head):
-            return Syntax.XML if _OPENINGS[Syntax.XML].match(self.head) else Syntax.TURTLE
         for syntax, opening in _OPENINGS.items():
             if opening.match(self.head):
-                return syntax
+                nested = syntax is Syntax.LINES and self.suffix in _TURTLE_SUFFIXES
+                return Syntax.TURTLE if nested else syntax
         if self.suffix in _LINE_SUFFIXES:
             return Syntax.LINES
         if self.suffix in (".jsonld", ".json"):
             return Syntax.JSON_LD
-        return Syntax.TURTLE if self.suffix in RDF_SUFFIXES else Syntax.TABLE
+        if self.suffix in RDF_SUFFIXES or _BARE_TURTLE.match(self.head):
+            return Syntax.TURTLE
+        return Syntax.TABLE
 
     def sha256(self) -> str:
         """Give the checksum of the file as it is on disk."""
@@ -172,15 +176,12 @@ class Document:
             problem = "is not a plain file" if self.path.exists() else "does not exist"
             raise InputError(f"{self} {problem}. Give the path of each RDF, OWL or table file.")
         try:
-            # Given a stream, xopen goes by the content: browsers unpack files and keep the name.
-            with self.path.open("rb") as raw, xopen(raw, mode, threads=0, **options) as stream:
+            with xopen(self.path, mode, threads=0, **options) as stream:
                 yield stream
         except Exception as error:
-            # Each decompressor has an exception of its own.
-            library = type(error).__module__.lstrip("_")
-            unpacking = library.startswith(("zlib", "isal", "lzma", "backports", "compression"))
-            if not (unpacking or isinstance(error, OSError | EOFError)):
+            if not isinstance(error, OSError | EOFError) and type(error).__name__ not in _UNPACKING:
                 raise
             raise InputError(
-                f"{self} cannot be read ({error}). Check its permissions, and that it is whole."
+                f"{self} cannot be read ({error}). Check its permissions, and that it is whole "
+                "and compressed as its name says."
             ) from error

@@ -7,7 +7,6 @@ from typing import Any
 
 from pyoxigraph import Quad, RdfFormat, parse
 
-from extensa.kg.assertions import RESULTS_GRAPH
 from extensa.kg.errors import InputError
 from extensa.kg.readers.collector import Collector
 from extensa.kg.readers.repair import is_iri, loose_blank, loose_iri, loose_literal
@@ -17,16 +16,16 @@ from extensa.kg.remote import RefusedError, Remote
 #: The rows asked for at once. A store that caps its results gives fewer.
 PAGE = 100_000
 
-#: What Virtuoso keeps about itself, and our own results.
+#: What Virtuoso keeps about itself.
 _SKIPPED_GRAPHS = (
     "http://www.openlinksw.com/schemas/virtrdf#",
     "http://www.w3.org/ns/ldp#",
     "http://www.w3.org/2002/07/owl#",
     "http://localhost:8890/sparql",
+    "http://localuriqaserver/sparql",
     "http://localhost:8890/DAV/",
     "urn:activitystreams-owl:map",
     "urn:core:services:sparql",
-    RESULTS_GRAPH,
 )
 _HAS_BLANK = "(isBlank(?s) || isBlank(?o))"
 

@@ -22,9 +22,10 @@ from extensa.kg.statements import Statements, distinct_rows
 class Meaning:
     """What the terms of a graph are, as flags per term.
 
-    An *entity* is an IRI that has a class, or that is linked with one that has. No axiom or
-    declaration changes that, so a class can be an entity as well. Any other IRI is an entity if
-    something is said of it and nothing shows it to be a class, a property or an ontology.
+    An *entity* is an IRI that has a class, or that is linked with one that has. No axiom changes
+    that, so a class can be an entity as well. But a class or property does not become one merely
+    by pointing to an entity, such as its author. Any other IRI is an entity if something is said
+    of it and nothing shows it to be a class, a property or an ontology.
 
     :param types: the member and class terms of each membership that is kept.
     :param relations: the subject, predicate and object terms of what is said of entities.
@@ -33,6 +34,7 @@ class Meaning:
     :param has_members: those with members, kept or not.
     :param left_out: the classes that the options leave out.
     :param is_modelling: the classes, such as ``owl:Class``, that only say what a term is.
+    :param is_ontology: the ontologies, whose headers describe no entity.
     """
 
     roles: Roles
@@ -44,6 +46,7 @@ class Meaning:
     has_members: Bools
     left_out: Bools
     is_modelling: Bools
+    is_ontology: Bools
 
     @classmethod
     def of(
@@ -60,22 +63,23 @@ class Meaning:
         def typed_as(kinds: Bools) -> Bools:
             return mask(typings[kinds[typings[:, 1]], 0])
 
-        eligible = is_iri & ~typed_as(mask(statements.find([OWL + "Ontology"])))
+        is_ontology = is_iri & typed_as(mask(statements.find([OWL + "Ontology"])))
+        eligible = is_iri & ~is_ontology
         types = typings[eligible[typings[:, 0]] & (is_iri & ~is_modelling)[typings[:, 1]]]
         typed, has_members = mask(types[:, 0]), mask(types[:, 1])
 
         relations = roles.rows(Role.RELATION)
         relations = relations[eligible[relations[:, 0]]]
         subjects, objects = relations[:, 0], relations[:, 2]
-        anchored = eligible & (typed | mask(objects[typed[subjects]], subjects[typed[objects]]))
-
         individual = mask(statements.find(vocabulary.INDIVIDUAL_KINDS))
-        defining = roles.of_row == Role.OTHER
-        is_term = (
-            mask(typings[:, 1], in_axioms, statements.quads[:, 1])
-            | mask(axioms.domains[:, 0], axioms.ranges[:, 0], statements.quads[defining, 0])
-            | typed_as(is_modelling & ~individual)
-        )
+        plainly_term = mask(typings[:, 1], statements.quads[:, 1])
+        plainly_term |= typed_as(is_modelling & ~individual)
+        pointing = mask(subjects[typed[objects]]) & ~plainly_term
+        anchored = eligible & (typed | mask(objects[typed[subjects]]) | pointing)
+
+        defined = mask(statements.quads[roles.of_row == Role.OTHER, 0]) & ~typed_as(individual)
+        bounded = mask(axioms.domains[:, 0], axioms.ranges[:, 0])
+        is_term = plainly_term | defined | bounded | mask(in_axioms)
         textual = np.isin(roles.of_row, [Role.LABEL, Role.ALIAS, Role.DESCRIPTION])
         described = mask(subjects, statements.quads[textual, 0]) | typed_as(individual)
         speaking = anchored | (eligible & described & ~is_term)
@@ -94,6 +98,7 @@ class Meaning:
             has_members,
             classes & ~is_class,
             is_modelling,
+            is_ontology,
         )
 
     def index(self, language: str) -> dict[str, Any]:
@@ -129,6 +134,7 @@ class Meaning:
             "disjoint": disjoint[disjoint[:, 0] != disjoint[:, 1]],
             "domains": _renumber(self.axioms.domains, relations, classes),
             "ranges": _renumber(self.axioms.ranges, relations, classes),
+            "ontologies": _Numbering(statements, self.is_ontology).names,
             "type_properties": self._most_used(Role.TYPE) or [RDF + "type"],
             "subclass_properties": self._most_used(Role.SUBCLASS) or [RDFS + "subClassOf"],
             "iri_like_names": [

@@ -1,0 +1,32 @@
+"""``extensa publish``: the weighted assertions, into one named graph of a triple store."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from extensa.cli.console import say
+from extensa.cli.options import ResultFolder
+
+
+def publish(
+    folder: ResultFolder,
+    url: Annotated[
+        str,
+        Argument(
+            metavar="URL", help="The store's Graph Store Protocol address.", show_default=False
+        ),
+    ],
+    graph: Annotated[
+        str, Option("--graph", metavar="IRI", help="The named graph to replace.")
+    ] = "urn:extensa:results",
+) -> None:
+    """Replace one named graph of a triple store with the results.
+
+    Credentials come from EXTENSA_SPARQL_USER and EXTENSA_SPARQL_PASSWORD, or EXTENSA_SPARQL_TOKEN.
+    """
+    from extensa.kg import publishing
+    from extensa.results import load
+
+    kb = load(folder)
+    store = publishing.publish(kb.result_turtle(), kb.graph, url, graph)
+    say(f"Published the results as <{graph}> at {store}.")

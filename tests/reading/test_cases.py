@@ -1,0 +1,74 @@
+"""Ordinary files that RDF tools refuse or misread. Each folder's expected.json says why."""
+
+import json
+from pathlib import Path
+
+import pytest
+import rdflib
+
+from extensa import InputError
+
+CASES = sorted((Path(__file__).parent / "cases").iterdir())
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_case(case, read):
+    expected = json.loads((case / "expected.json").read_text(encoding="utf-8"))
+    files = [case / name for name in expected["files"]]
+    if expected["outcome"] == "refuses":
+        with pytest.raises(InputError) as refusal:
+            read(*files)
+        message = str(refusal.value).replace(str(case), "").lower()
+        assert all(word.lower() in message for word in expected["message_names"])
+        return
+    graph, warnings = read(*files)
+    assert sorted(map(list, graph.memberships())) == sorted(expected["memberships"])
+    assert sorted(map(list, graph.subclass_axioms())) == sorted(expected["subclass_of"])
+    assert {iri: graph.label(iri) for iri in expected.get("labels", {})} == expected.get(
+        "labels", {}
+    )
+    assert all(word in warnings for word in expected.get("warning_names", []))
+    assert bool(warnings) == ("warning_names" in expected or "langstring" in case.name)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "NTNcombined.owl",
+        "family-benchmark_rich_background.owl",
+        "dbpedia-2018.12.28.ttl",
+        "schemaorg-current-https.ttl",
+    ],
+)
+def test_published_ontologies_load_as_in_rdflib(data, read, name):
+    graph = read(data / "ontologies" / name).graph
+    theirs = rdflib.Graph().parse(data / "ontologies" / name)
+    assert len(graph.statements) == len(theirs)
+    assert set(graph.subclass_axioms()) >= {
+        (str(lower), str(upper))
+        for lower, upper in theirs.subject_objects(rdflib.RDFS.subClassOf)
+        if all(
+            isinstance(node, rdflib.URIRef) and "www.w3.org/200" not in node
+            for node in (lower, upper)
+        )
+        and lower != upper
+    }
+
+
+def test_an_ontology_alone_says_what_to_add(data, read):
+    graph = read(data / "ontologies" / "dbpedia-2018.12.28.ttl").graph
+    with pytest.raises(InputError, match=r"dbpedia.*no instances.*Add a file"):
+        graph.require_memberships()
+
+
+def test_freebase_matches_the_files_it_was_made_from(data, read):
+    folder = data / "freebase"
+    graph = read(folder / "graph.ttl.gz", folder / "ontology.ttl").graph
+    tables = read(folder / "upstream" / "ET_train.txt", folder / "upstream" / "train.txt").graph
+
+    def iri(path):
+        return "http://rdf.freebase.com/ns/" + path[1:].replace("/", ".")
+
+    assert set(graph.memberships()) == {(iri(e), iri(c)) for e, c in tables.memberships()}
+    assert len(graph.facts.links) == len(tables.facts.links) == 272_115
+    assert (len(graph.entities), len(graph.subclass_axioms())) == (14_951, 688)

@@ -1,0 +1,164 @@
+"""Tables as people save them."""
+
+import csv
+import io
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from extensa import InputError
+
+TYPES = {("rowan", "Tree"), ("Oak, English", "Tree"), ("fern", "Plant")}
+BODY = 'rowan,Tree\n"Oak, English",Tree\nfern,Plant\n'
+TRIPLES = "rowan\trdf:type\tTree\nOak, English\trdf:type\tTree\nfern\trdf:type\tPlant\n"
+
+
+@pytest.fixture(scope="session")
+def table(read, write):
+    return lambda text, name="types.csv", **options: read(write({name: text}), **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BODY,
+        "\ufeffEntity ID , CLASS\r\n" + BODY.replace("\n", "\r\n"),
+        BODY.replace("\n", "\r"),
+        "rowan;Tree\nOak, English;Tree\nfern;Plant",
+        "rowan|Tree\nOak, English|Tree\nfern|Plant",
+        'rowan\tTree\n"Oak, English"\tTree\nfern\tPlant',
+        '"rowan"\t"Tree"\n"Oak, English"\t"Tree"\n"fern"\t"Plant"',
+        'rowan , Tree\n "Oak, English", Tree\n\n  \n,\nfern,Plant,,\n,,,\n',
+        "sep=;\nrowan;Tree\nOak, English;Tree\nfern;Plant",
+        'type,entity\nTree,rowan\nTree,"Oak, English"\nPlant,fern',
+        ',rowan,Tree\n,"Oak, English",Tree\n,fern,Plant',
+        "entity,class\n" + BODY + "entity,class\n" + BODY,
+        TRIPLES,
+        "head\trelation\ttail\n" + TRIPLES.replace("rdf:type", "RDF:Type"),
+        TRIPLES.replace("rdf:type", "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"),
+        TRIPLES.replace("rdf:type", "wdt:P31"),
+        "rowan\tTree\trdf:type\nOak, English\tTree\trdf:type\nfern\tPlant\trdf:type\n",
+        'rowan rdf:type Tree\n"Oak, English" rdf:type Tree\nfern rdf:type Plant',
+    ],
+)
+def test_forms_that_need_no_comment(table, text):
+    reading = table(text)
+    assert (reading.types, reading.warnings) == (TYPES, "")
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("Garden plants\n\nentity,class\n" + BODY, "line 1: Garden plants"),
+        ("Garden plants,\n,\n" + BODY, "line 1: Garden plants"),
+        ("Exported,today\nBy,me\n\nentity,class\n" + BODY, "2 rows above"),
+        ("species,category\n" + BODY, "line 1: species category"),
+        ("entity,class,bed\n" + BODY.replace("\n", ",north\n"), "ignored 1 column (bed)"),
+        (BODY + ",Moss\n", "1 row with an empty cell (line 4)"),
+    ],
+)
+def test_what_is_skipped_is_reported(table, text, warning):
+    reading = table(text)
+    assert reading.types == TYPES
+    assert warning in reading.warnings
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (BODY + "Ash, white,Tree\n", "line 4: found 3 columns instead of 2"),
+        (BODY + 'moss,"Plant\nivy,Plant\n', "line 4: .*quote"),
+        ("rowan\nfern\n", "line 1: found 1 column"),
+        ("a,b,c,d\n", "line 1: found 4 columns"),
+        (",entity,class\n0,rowan,Tree\n", "line 1: the first column has no name"),
+        ("entity,class\n", "no statements"),
+        ("", "no statements"),
+        ("rowan,Tree\nÉrable,Tree\n".encode("cp1252"), "line 2: .*UTF-8.*--encoding"),
+        (BODY.encode("utf-16"), "UTF-8"),
+        (b"PK\x03\x04workbook", "save the sheet as CSV"),
+    ],
+)
+def test_what_cannot_be_read_is_located(table, text, message):
+    with pytest.raises(InputError, match=r"types\.csv.*" + message):
+        table(text)
+
+
+def test_bad_rows_can_be_skipped(table):
+    reading = table(BODY + "Ash, white,Tree\n", skip_bad_lines=True)
+    assert reading.types == TYPES
+    assert "1 unreadable row (line 4" in reading.warnings
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_can_be_named(table, encoding):
+    assert table("Érable\tTree\n".encode(encoding), encoding=encoding).types == {("Érable", "Tree")}
+
+
+def test_a_lone_first_row_is_doubted(table):
+    reading = table("Species,Family\n" + "".join(f"e{n},C{n % 2}\n" for n in range(12)))
+    assert "line 1 is read as data" in reading.warnings
+
+
+def test_quotes_that_no_spreadsheet_would_write_belong_to_the_name(table):
+    assert table('"Heroes"\tAlbum\nLow\tAlbum\n').types == {('"Heroes"', "Album"), ("Low", "Album")}
+
+
+def test_text_axioms_and_literals(table):
+    reading = table(
+        'rowan\trdf:type\tTree\nrowan\trdfs:label\t"Eberesche"@de\nrowan\trdfs:label\tRowan\n'
+        'Tree\trdfs:subClassOf\tPlant\nrowan\theight\t"12"^^xsd:integer\nrowan\tnear\tfern\n'
+    )
+    assert reading.axioms == {("Tree", "Plant")}
+    assert reading.facts["labels"] == ["", "Rowan"]
+    assert reading.facts["attributes"] == [[0, 0], [1, 0]]
+    assert reading.facts["links"] == [[1, 1, 0]]
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_further_columns_give_text_and_a_blank_class_an_untyped_entity(table, separator):
+    text = 'entity,class,label,description\nq1,Tree,Rowan,"Red\nberries"\nq2,,Fern,\n'
+    facts = table(text.replace(",", separator)).facts
+    assert (facts["labels"], facts["types"]) == (["Rowan", "Fern"], [[1], [0]])
+    assert facts["descriptions"] == ["Red\nberries", ""]
+
+
+def test_a_table_of_classes_is_a_hierarchy(read, write):
+    types = write({"types.csv": BODY})
+    for text in ("subclass,superclass\nTree,Plant\n", "Tree,Plant\n"):
+        reading = read(types, write({"more.csv": text}))
+        assert (reading.types, reading.axioms) == (TYPES, {("Tree", "Plant")})
+    assert read(types, write({"more.csv": "entity,class\nTree,Plant\n"})).axioms == set()
+
+
+def test_names_are_encoded_under_the_base_and_iris_are_kept(table):
+    text = "Oak, English\tCategory:Trees\nhttp://e/fern\t<http://e/Plant>\n100%\tCategory:Trees\n"
+    graph = table(text, base="http://e/").graph
+    assert graph.entities == ["100%", "Oak, English", "http://e/fern"]
+    iris = [graph.iri(name) for name in [*graph.entities, *graph.classes]]
+    locals_ = ["100%25", "Oak%2C%20English", "fern", "Category%3ATrees", "Plant"]
+    assert iris == ["http://e/" + local for local in locals_]
+    assert {node.value for quad in graph.quads() for node in (quad[0], quad[2])} == set(iris)
+    assert graph.find_entity("http://e/Oak%2C%20English") == 1
+
+
+def test_two_spellings_of_an_accent_are_one_name(table):
+    decomposed = unicodedata.normalize("NFD", "Conifère")
+    assert table(f"fir,Conifère\nyew,{decomposed}\n").graph.classes == ["Conifère"]
+
+
+NAMES = st.text("ab ,;|\"'#%é<>\\", max_size=6).map(lambda text: f"x{text}y")
+
+
+@given(
+    st.lists(st.tuples(NAMES, NAMES), min_size=1, max_size=6),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_a_spreadsheet_writes_comes_back(table, pairs, separator, quoting):
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=separator, quoting=quoting).writerows(
+        [("entity", "class"), *pairs]
+    )
+    assert table(stream.getvalue()).types == set(pairs)
