@@ -2,7 +2,7 @@
 
     EXTENSA_DATA=... python benchmarks/individuals.py [--background SAVED_SPACE]
 
-With a saved space, the build is not timed. Nothing was tuned on the three novels.
+With a saved space, the build is not timed. No weight was fitted on the three novels.
 """
 
 import argparse

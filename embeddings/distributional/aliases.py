@@ -52,14 +52,16 @@ def group_forms(text: Text, mentions: Mentions, forms: Sequence[Form]) -> Ints:
     names = _gather(forms, counts)
     by_word = defaultdict(list)
     for name in names:
-        for word in {name.words[0], name.words[-1]}:
+        for word in dict.fromkeys([name.words[0], name.words[-1]]):
             by_word[word].append(name)
     bare = {name.words[0]: name for name in names if name.is_bare}
     for word, sharers in by_word.items():
         _join_first_names(word, sharers)
         if word in bare:
-            is_place = bool(located[bare[word].forms[0]])
-            _join_bare(bare[word], sharers, bare, is_place=is_place)
+            if located[bare[word].forms[0]] and not _is_often_honoured(bare[word], sharers):
+                _join_seat(bare[word], sharers)
+            else:
+                _join_person(bare[word], sharers, bare)
     groups: dict[int, list[int]] = defaultdict(list)
     for name in names:
         groups[id(name.root())] += name.forms
@@ -118,22 +120,27 @@ def _join_first_names(word: str, sharers: Sequence[_Name]) -> None:
             short.join(match)
 
 
-def _join_bare(
-    name: _Name, sharers: Sequence[_Name], bare: dict[str, _Name], *, is_place: bool
-) -> None:
+def _is_often_honoured(name: _Name, sharers: Sequence[_Name]) -> bool:
+    """Tell a person who is looked *at* from a place: the text also says Mr. or Miss."""
+    honorifics = english.word_class("honorific")
+    return 4 * sum(other.count for other in sharers if other.titles & honorifics) >= name.count
+
+
+def _join_seat(name: _Name, sharers: Sequence[_Name]) -> None:
+    """Join Netherfield to Netherfield Park, and not to a lord who is named after it."""
+    seats = [other for other in sharers if other.words[:-1] == name.words]
+    if seat := _dominant([s for s in seats if "house" in english.broader(s.words[-1].lower())]):
+        name.join(seat)
+
+
+def _join_person(name: _Name, sharers: Sequence[_Name], bare: dict[str, _Name]) -> None:
     word = name.words[0]
     full = [other for other in sharers if other.is_full]
-    if is_place:
-        # Netherfield is Netherfield Park, but a lord is not the place that he is named after.
-        seats = [seat for seat in full if seat.words[0] == word and _is_seat(seat.words)]
-        if seat := _dominant(seats):
-            name.join(seat)
-        return
     full = [f for f in full if not _ends_in_place(f.words) and not f.titles & _BY_MARRIAGE]
     # A full name goes with its first word wherever that is in use on its own.
     given = [f for f in full if f.words[0] == word]
     family = [f for f in full if f.words[0] != word and not _stands_alone(f, bare)]
-    holder = _dominant([f for f in full if f in given or f in family])
+    holder = _dominant(sorted(given + family, key=lambda other: -other.count))
     titled = [other for other in sharers if other.titles and not other.is_full]
     men = [t for t in titled if not t.is_woman and 10 * t.count >= titled[0].count]
     women = [t for t in titled if t.is_woman]
@@ -164,7 +171,3 @@ def _stands_alone(full: _Name, bare: dict[str, _Name]) -> bool:
 
 def _ends_in_place(form: Form) -> bool:
     return "place" in english.broader(form[-1].lower())
-
-
-def _is_seat(form: Form) -> bool:
-    return len(form) == 2 and "house" in english.broader(form[-1].lower())

@@ -37,8 +37,8 @@ def text_files(corpus: Corpus) -> list[Path]:
     """
     files: list[Path] = []
     for path in map(Path, [corpus] if isinstance(corpus, str | PathLike) else corpus):
-        if not path.exists():
-            raise InputError(f"{path}: no such file or folder. Check the path.")
+        if not (path.is_file() or path.is_dir()):
+            raise InputError(f"{path}: no such file or folder. Give the path of a saved text.")
         files += _files_in(path) if path.is_dir() else [path]
     if not files:
         raise InputError("No text was given. Name a text file or a folder of them.")

@@ -124,7 +124,7 @@ def positions_in_window(text: Text, mentions: Mentions) -> Ints:
     steps = np.arange(WINDOW)
     before = np.searchsorted(content, mentions.starts)[:, None] - 1 - steps
     after = np.searchsorted(content, mentions.ends)[:, None] + steps
-    return content.take(np.hstack([before, after]))
+    return np.asarray(content[np.hstack([before, after])])
 
 
 def count_words(

@@ -48,8 +48,8 @@ class Nouns:
 
     def are_nouns(self, words: Sequence[str]) -> Bools:
         """Tell which words are nouns."""
-        used: Bools = np.append(self.space.is_noun, False)[self._rows(words)]
-        return used | np.array([bool(english.broader(word)) for word in words], bool)
+        used = np.append(self.space.is_noun, False)[self._rows(words)]
+        return np.asarray(used | [bool(english.broader(word)) for word in words])
 
     def vectors(self, nouns: Sequence[str]) -> Floats:
         """Give each noun's background vector, or zeros."""

@@ -1,4 +1,8 @@
-"""Sum the cues of each individual's mentions into the features that its kind is judged by."""
+"""Sum the cues of each individual's mentions into the features that its kind is judged by.
+
+Small added counts keep a few mentions from proving much. Constant factors only bring the features
+to a like size, since all their weights are fitted under one penalty.
+"""
 
 from __future__ import annotations
 

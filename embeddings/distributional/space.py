@@ -94,7 +94,7 @@ class Space:
             counts = csr_array(parts, shape=(len(words), header["contexts"]))
             counts.check_format()
             return cls(words, counts, arrays["uses"].reshape(len(words), len(USES)))
-        except (OSError, SafetensorError, KeyError, ValueError) as error:
+        except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             raise InputError(
                 f"{path}: not a space that this version saved ({error}). Build it again from text."
             ) from error
@@ -179,7 +179,7 @@ def count_windows(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     height, width = shape
     key: type[np.signedinteger[Any]] = np.int32 if height * width < 2**31 else np.int64
     columns = np.pad(np.where(columns < width, columns, -1), WINDOW, constant_values=-1)
-    counts: Sparse = csr_array(shape, dtype=np.int32)
+    counts: Sparse = csr_array((height, width), dtype=np.int32)
     for start in range(0, len(rows), _STRIDE):
         part = rows[start : start + _STRIDE]
         targets = np.flatnonzero((part >= 0) & (part < height))

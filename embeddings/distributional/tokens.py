@@ -24,6 +24,8 @@ GAP = 0
 _PADDING = bytes(4 * WINDOW)
 _BATCH_BYTES = 1 << 18
 _MAX_CHUNKS = 1 << 20
+#: Anything longer is data and no word, and is cut.
+_LONGEST_TOKEN = 64
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _SPELLING = str.maketrans("’‘“”«»—–!?_", '\'\'""""--.. ')
 _CLITIC = r"'(?i:s|d|m|ll|re|ve)\b"
@@ -103,7 +105,10 @@ def tokenise(text: str) -> list[str]:
         text = unicodedata.normalize("NFC", text).translate(_SPELLING)
     if "." in text:
         text = _ABBREVIATED.sub(r"\1 ", text)
-    return [_recased(token) if token.isupper() else token for token in _TOKEN.findall(text)]
+    return [
+        (_recased(token) if token.isupper() else token)[:_LONGEST_TOKEN]
+        for token in _TOKEN.findall(text)
+    ]
 
 
 def _recased(capitals: str) -> str:
@@ -174,12 +179,12 @@ class Text:
 
     @cached_property
     def _traits(self) -> Ints:
-        return self._table.astype(np.uint8)[0, self.tokens]
+        return np.asarray(self._table[0].astype(np.uint8).take(self.tokens))
 
     @cached_property
     def lemmas(self) -> Ints:
         """The lower-case lemma of each token, name or not."""
-        return self._table[2, self.tokens]
+        return np.asarray(self._table[2].take(self.tokens))
 
     @cached_property
     def in_name(self) -> Bools:

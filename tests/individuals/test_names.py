@@ -45,6 +45,10 @@ def test_a_place_joins_its_seat_and_not_its_lord():
     assert groups(text) == {frozenset({"Ashby", "Ashby Park"}), frozenset({"Lord Ashby"})}
 
 
+def test_a_person_who_is_looked_at_is_no_place():
+    assert groups("We met Mr. Darcy, and looked at Darcy.") == {frozenset({"Mr. Darcy", "Darcy"})}
+
+
 def test_a_capital_that_starts_a_sentence_is_not_enough():
     text = (
         "Toad sang. Poor Toad, said Toad's friend. Suddenly a toad hopped. It was Monday, in June."

@@ -86,3 +86,7 @@ def test_a_damaged_space_is_refused(people, tmp_path):
 def test_a_text_without_words_is_refused(written):
     with pytest.raises(InputError, match="no words"):
         Space.from_corpus(written("... 12 and 13"))
+
+
+def test_a_blob_of_data_is_cut_to_the_length_of_a_word():
+    assert max(map(len, space_of("red " + "abc" * 10_000).words)) == 64
