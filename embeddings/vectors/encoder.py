@@ -73,12 +73,12 @@ class SentenceEncoder(Embedder):
 
     def _encode(self, texts: Sequence[str], runner: Runner) -> Floats:
         distinct = sorted({text for text in texts if text.strip()}, key=lambda t: (len(t), t))
+        runner.report("Encoding text", 0, len(distinct))
         # The last row stays zero, for blank texts.
         rows = np.zeros((len(distinct) + 1, self._model.get_embedding_dimension() or 0), np.float32)
         done = 0
         for group in split(len(distinct), _GROUP):
             for batch in self._batches(distinct[group]):
-                runner.report("Encoding text", done, len(distinct))
                 positions = [group.start + position for position in batch]
                 rows[positions] = self._model.encode(
                     [distinct[position] for position in positions],
@@ -87,7 +87,7 @@ class SentenceEncoder(Embedder):
                     show_progress_bar=False,
                 )
                 done += len(batch)
-        runner.report("Encoding text", done, len(distinct))
+                runner.report("Encoding text", done, len(distinct))
         row_of = {text: row for row, text in enumerate(distinct)}
         return rows[[row_of.get(text, -1) for text in texts]]
 
@@ -114,6 +114,7 @@ class SentenceEncoder(Embedder):
         from sentence_transformers import SentenceTransformer
         from transformers.utils import logging
 
+        bars = logging.is_progress_bar_enabled()
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         load = partial(SentenceTransformer, self.name, device=device, trust_remote_code=False)
         try:
@@ -124,6 +125,9 @@ class SentenceEncoder(Embedder):
             return load(local_files_only=not self._download)
         except (OSError, ValueError, SafetensorError) as error:
             raise self._unavailable(error) from error
+        finally:
+            if bars:
+                logging.enable_progress_bar()  # type: ignore[no-untyped-call]
 
     def _unavailable(self, error: Exception) -> InputError:
         reason = str(error).partition("\n")[0].rstrip(".")

@@ -66,11 +66,11 @@ def load_vectors(path: str | PathLike[str]) -> KeyedVectors:
     try:
         with xopen(path, "rb", threads=0) as file:
             sample = file.read(_SAMPLE_BYTES)
-        for signatures, remedy in _OTHER_FORMATS.items():
-            if sample.startswith(signatures):
-                raise InputError(f"{path}: {remedy}")
-        read = _read_fasttext if sample.startswith(_FASTTEXT_MAGIC) else _read_table
-        with xopen(path, "rb", threads=0) as file:
+            for signatures, remedy in _OTHER_FORMATS.items():
+                if sample.startswith(signatures):
+                    raise InputError(f"{path}: {remedy}")
+            file.seek(0)
+            read = _read_fasttext if sample.startswith(_FASTTEXT_MAGIC) else _read_table
             return read(file, sample, path)
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
