@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -13,7 +14,7 @@ from extensa.kg.memberships import Memberships, Status
 from extensa.kg.shards import Runner, split
 from extensa.kg.table import Lookup, Table
 from extensa.reasoning.comparison import PASSING, Comparison
-from extensa.reasoning.pairs import Closure, join, look_up, pack
+from extensa.reasoning.pairs import Closure, look_up, pack
 from extensa.reasoning.rules import Kind, Outcome, Rules, match_roles
 
 if TYPE_CHECKING:
@@ -144,7 +145,7 @@ def entail(
     learned = replace(learned, shape=(learned.shape[0], len(graph.classes)))
     rules = _declared_rules(graph, comparison)
     if len(rules.uses):
-        rules = _weighed(rules, learned, runner)
+        rules = _weighed(rules, learned.significant(), runner)
     return Completed(graph, rules, *_apply_in_shards(rules, learned, runner))
 
 
@@ -177,26 +178,31 @@ def _weighed(rules: Rules, learned: Memberships, runner: Runner) -> Rules:
     Only typed entities count, and only classes with members can be tested. The mean is also taken
     within each asserted class, so that an axiom which holds of people says nothing of firms.
     """
-    without_roles = replace(rules, uses=rules.uses[:0])
-    inherited = _apply_in_shards(without_roles, learned.significant(), runner).memberships
-    asserted = learned[learned.status == Status.ASSERTED]
+    from scipy.sparse import csr_array
+
+    inherited = _apply_in_shards(replace(rules, uses=rules.uses[:0]), learned, runner).memberships
+    types = learned[learned.status == Status.ASSERTED].matrix
     entities, axioms = rules.uses.T
     classes = rules.axioms[axioms, 2]
-    telling = np.isin(entities, asserted.entities) & np.isin(classes, inherited.classes)
+    telling = np.isin(classes, inherited.classes) & (np.diff(types.indptr)[entities] > 0)
     entities, axioms, classes = entities[telling], axioms[telling], classes[telling]
-    degrees = look_up(
-        pack(inherited.entities, inherited.classes), inherited.degree, pack(entities, classes)
+    keys = pack(inherited.entities, inherited.classes)
+    degrees = look_up(keys, inherited.degree, pack(entities, classes))
+
+    shape = len(rules.axioms), learned.shape[0]
+    uses, held = (
+        csr_array((x, (axioms, entities)), shape) for x in (np.ones(len(axioms)), degrees)
     )
-    weights = _smoothed_means(axioms, degrees, rules.weights)
-    use, held = join(entities, asserted.entities)
-    contexts, groups = np.unique(pack(axioms[use], asserted.classes[held]), return_inverse=True)
-    context_weights = _smoothed_means(groups, degrees[use], weights[contexts >> 32])
+    weights = _smoothed(held.sum(axis=1), uses.sum(axis=1), rules.weights)
+    counts, totals = ((each @ types).sorted_indices().tocoo() for each in (uses, held))
+    contexts = pack(counts.row, counts.col)
+    in_context = look_up(pack(totals.row, totals.col), totals.data, contexts)
+    context_weights = _smoothed(in_context, counts.data, weights[counts.row])
     return replace(rules, weights=weights, contexts=contexts, context_weights=context_weights)
 
 
-def _smoothed_means(groups: Ints, values: Floats, priors: Floats) -> Floats:
-    totals = np.bincount(groups, values, len(priors)) + TRUST_WEIGHT * priors
-    return totals / (np.bincount(groups, minlength=len(priors)) + TRUST_WEIGHT)
+def _smoothed(totals: Floats, counts: Floats, priors: Floats) -> Floats:
+    return (totals + TRUST_WEIGHT * priors) / (counts + TRUST_WEIGHT)
 
 
 def _apply_in_shards(rules: Rules, learned: Memberships, runner: Runner) -> Outcome:
@@ -215,4 +221,4 @@ def _apply_to_shard(shared: tuple[Rules, Memberships], entities: slice) -> Outco
     rules, learned = shared
     bounds = np.array([entities.start, entities.stop], learned.entities.dtype)
     rows = learned[slice(*np.searchsorted(learned.entities, bounds))]
-    return rules.apply(rows, rules.uses[slice(*np.searchsorted(rules.uses[:, 0], bounds))])
+    return rules.apply(rows, rules.uses[slice(*(bisect_left(rules.uses[:, 0], b) for b in bounds))])

@@ -1,12 +1,76 @@
-"""Which new edges an ontologist would most want to see."""
+"""Which new edges an ontologist would most want.
+
+An inclusion can be perfect and still an accident of the sample: in a graph of famous people, every
+jockey has won an award. An edge ranks high when it is both *striking* in the data and *plausible*
+as an axiom.
+"""
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import betaincinv
+
 from extensa.kg.arrays import Floats
-from extensa.kg.facts import Facts
+from extensa.kg.names import local_words
 from extensa.reasoning.edges import Edges
 
+if TYPE_CHECKING:
+    from extensa.kg.graph import KnowledgeGraph
 
-def merit(facts: Facts, edges: Edges) -> Floats:
-    """Rate edges from 0 to 1."""
-    return edges.degree * edges.evidence / (edges.evidence + 10)
+#: The plausibility of an edge with nothing but the data in its favour.
+BASELINE = 0.3
+
+
+def merit(graph: KnowledgeGraph, new: Edges, induced: Edges) -> Floats:
+    """Rate the new edges from 0 to 1, given all induced ones."""
+    if not len(new):
+        return np.empty(0)
+    unfamiliar = (1 - _kinship(graph, new)) * (1 - _standing(graph, new))
+    plausible = 1 - (1 - BASELINE) * unfamiliar
+    # Between near twins the direction is in doubt, and neither adds much to the other.
+    distinct = 1 - 0.6 * new.converse**6
+    return np.asarray(_surprise(graph, new, induced) * plausible * distinct)
+
+
+def _surprise(graph: KnowledgeGraph, new: Edges, induced: Edges) -> Floats:
+    """Place a lower bound of the inclusion between chance, at 0, and certainty, at 1.
+
+    Chance is the share that the superclass has in its own parent, or else in the graph.
+    """
+    types = graph.facts.types
+    chance = types.sum(axis=0).astype(float) / types.shape[0]
+    strict = induced[~induced.mutual]
+    np.maximum.at(chance, strict.subclasses, strict.converse)
+    chance = chance[new.superclasses].clip(max=0.9)
+    bound = betaincinv(new.evidence + 1, new.evidence * (1 / new.degree - 1) + 1, 0.1)
+    return np.asarray(((bound - chance) / (1 - chance)).clip(0.01) * bound)
+
+
+def _kinship(graph: KnowledgeGraph, new: Edges) -> Floats:
+    """Compare names: "tennis player" is likely a kind of "player", and less so of "tennis club".
+
+    The superclass's last word counts twice as much as the share of all its words.
+    """
+
+    def words(index: int) -> list[str]:
+        return local_words(graph.stated_class_labels[index] or graph.classes[index]).split() or [""]
+
+    def rate(lower: int, upper: int) -> float:
+        ours, theirs = words(lower), words(upper)
+        return (2 * (theirs[-1] in ours) + sum(word in ours for word in theirs) / len(theirs)) / 3
+
+    return np.array(list(map(rate, new.subclasses.tolist(), new.superclasses.tolist())))
+
+
+def _standing(graph: KnowledgeGraph, new: Edges) -> Floats:
+    """Give the share of the superclass's children that are declared.
+
+    A class that includes many others, though the ontology puts none under it, is a role or a tag.
+    """
+    declared, proposed = (
+        np.bincount(classes, minlength=len(graph.classes))[new.superclasses]
+        for classes in (graph.schema.subclass_of[:, 1], new.superclasses)
+    )
+    return declared / (declared + proposed)

@@ -11,6 +11,7 @@ import numpy as np
 
 from extensa.kg.arrays import Arrays, Bools, Floats, Ints
 from extensa.kg.memberships import MIN_DEGREE, Memberships, Status
+from extensa.kg.statements import distinct_rows
 from extensa.reasoning.pairs import Closure, firsts, join, look_up, pack
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ class Rules:
 
     def uses_by(self, entities: Ints) -> Ints:
         """Select the rows of :attr:`uses` for some of the graph's entities."""
-        return self.uses[join(entities, self.uses[:, 0])[1]]
+        return self.uses[join(entities.astype(self.uses.dtype), self.uses[:, 0])[1]]
 
     def uses_by_new(self, entities: Sequence[NewEntity]) -> Ints:
         """Make rows like those of :attr:`uses` for entities that are not in the graph."""
@@ -194,5 +195,4 @@ _ARRAYS = [field.name for field in fields(Rules) if field.name != "closure"]
 def match_roles(axioms: Ints, entities: Ints, kinds: Ints, relations: Ints) -> Ints:
     """Pair entities with the domain or range axioms of their relations, as sorted rows."""
     role, axiom = join(pack(kinds, relations), pack(axioms[:, 0], axioms[:, 1]))
-    distinct = firsts(pack(entities[role], axiom))
-    return np.column_stack([entities[role[distinct]], axiom[distinct]])
+    return distinct_rows(np.column_stack([entities[role], axiom]))

@@ -61,7 +61,7 @@ def compare(
 
     edges = new + axioms
     grounds = np.r_[np.full(len(new), Ground.INDUCED), grounds].astype(np.int8)
-    merits = np.r_[merit(graph.facts, new), np.zeros(len(axioms))]
+    merits = np.r_[merit(graph, new, hierarchy.edges), np.zeros(len(axioms))]
     likeness = np.r_[np.full(len(new), np.nan), np.where(silent, resemblance.likeness, np.nan)]
     order = np.lexsort((-_sizes(graph)[edges.subclasses], -merits, VERDICTS[grounds]))
     return Comparison(
