@@ -7,7 +7,6 @@ the store may stay silent. Redirects are not followed, so nothing goes to anothe
 
 import os
 import re
-
 from collections.abc import Mapping
 from time import sleep
 from typing import IO, Self

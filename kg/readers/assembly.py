@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from extensa.kg.arrays import Ints
-from extensa.kg.names import SKOS, shorten
+from extensa.kg.names import SKOS, expand, shorten
 from extensa.kg.readers.collector import Collector
 from extensa.kg.readers.meaning import Meaning
 from extensa.kg.readers.reports import counted, report
 from extensa.kg.readers.results import without_results
 from extensa.kg.readers.roles import Role
+from extensa.kg.statements import Statements
 
 
 def assemble(collector: Collector) -> dict[str, Any]:
@@ -22,7 +23,9 @@ def assemble(collector: Collector) -> dict[str, Any]:
     meaning = Meaning.of(statements, options, prefixes)
     _report_broader(meaning, source)
     _report_unread_types(meaning, source, prefixes)
-    return meaning.index(options.language) | {
+    parts = meaning.index(options.language)
+    _report_unjoined(parts["iri_like_names"], statements, source, prefixes)
+    return parts | {
         "terms": statements.terms,
         "quads": statements.quads,
         "written": statements.written,
@@ -45,6 +48,19 @@ def _report_broader(meaning: Meaning, source: str) -> None:
             f"{counted(len(pairs), 'skos:broader or skos:narrower link')} not read as subclass "
             "axioms, since they may also mean part-of",
             remedy="If they mean subclass here, use --subclass-property skos:broader",
+        )
+
+
+def _report_unjoined(
+    names: list[str], statements: Statements, source: str, prefixes: dict[str, str]
+) -> None:
+    """Warn of a table's names that look like the prefixed IRIs of another file."""
+    if twins := [name for name in names if statements.find([expand(name, prefixes)])]:
+        report(
+            source,
+            f"kept {counted(len(twins), 'prefixed name')} in a table apart from the same in RDF",
+            twins,
+            "Tables declare no prefixes: to join them up, write those IRIs in full",
         )
 
 

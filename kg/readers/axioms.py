@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from extensa.kg.arrays import Bools, Ints
+from extensa.kg.errors import InputError
 from extensa.kg.names import OWL, RDF, RDFS
 from extensa.kg.readers import vocabulary
 from extensa.kg.readers.roles import Role, Roles
 from extensa.kg.statements import Statements
+
+#: How many classes one axiom may make pairwise disjoint. The pairs grow with its square.
+MAX_DISJOINT_GROUP = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +69,9 @@ def find_axioms(roles: Roles) -> Axioms:
 
     members = statements.pairs(OWL + "members")
     members = members[np.isin(members[:, 0], declared(OWL + "AllDisjointClasses"))]
-    for head in np.r_[members[:, 1], statements.pairs(OWL + "disjointUnionOf")[:, 1]].tolist():
-        disjoint += combinations(expressions.items(head), 2)
-    disjoint += statements.pairs(OWL + "disjointWith", OWL + "complementOf").tolist()
+    heads = np.r_[members[:, 1], statements.pairs(OWL + "disjointUnionOf")[:, 1]].tolist()
+    groups = [_all_pairs(expressions.items(head)) for head in heads]
+    groups += [_as_pairs(disjoint), statements.pairs(OWL + "disjointWith", OWL + "complementOf")]
 
     def bounds(iri: str) -> Ints:
         pairs = [
@@ -83,7 +86,7 @@ def find_axioms(roles: Roles) -> Axioms:
     literal_valued = np.isin(ranges[:, 0], declared(OWL + "DatatypeProperty"))
     return Axioms(
         np.concatenate([stated[named], _as_pairs(implied)]),
-        _as_pairs(disjoint),
+        np.concatenate(groups),
         bounds(RDFS + "domain"),
         ranges[~literal_valued & ~np.isin(ranges[:, 1], datatypes)],
         declared(*vocabulary.CLASS_KINDS),
@@ -139,6 +142,17 @@ def _leaves(start: int, children: dict[int, list[int]]) -> Iterator[int]:
         fresh = set(children[node]) - seen
         seen |= fresh
         pending += fresh
+
+
+def _all_pairs(classes: list[int]) -> Ints:
+    if len(classes) > MAX_DISJOINT_GROUP:
+        raise InputError(
+            f"An axiom makes {len(classes):,} classes pairwise disjoint, and the limit is "
+            f"{MAX_DISJOINT_GROUP:,}. Remove it, or state it for their superclasses."
+        )
+    return np.column_stack(
+        [np.take(np.array(classes, np.int32), side) for side in np.triu_indices(len(classes), 1)]
+    )
 
 
 def _as_pairs(pairs: list[tuple[int, int]]) -> Ints:

@@ -6,11 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, count
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, Triple
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple
 
 from extensa.kg.arrays import Ints
 from extensa.kg.errors import InputError
@@ -22,7 +21,7 @@ from extensa.kg.statements import DEFAULT_GRAPH, Statements, distinct_rows
 
 _PREFIX = re.compile(r"([A-Za-z]([\w.-]*[\w-])?)?")
 _RUNAWAY = re.compile(r"\s<\w+:|\n.*<", re.DOTALL)
-_QUAD = attrgetter("subject", "predicate", "object", "graph_name")
+
 
 #: Gives the line on which each of some texts first occurs, where it can be found.
 Locator = Callable[[Sequence[str]], Mapping[str, int]]
@@ -100,8 +99,7 @@ class Collector:
         """
         # No Python code runs per statement: each step of this pipeline is built in.
         seen: defaultdict[Any, int] = defaultdict(count().__next__)
-        nodes = chain.from_iterable(map(_QUAD, quads))
-        rows = np.fromiter(map(seen.__getitem__, nodes), np.int32)
+        rows = np.fromiter(map(seen.__getitem__, chain.from_iterable(quads)), np.int32)
         writer = _TermWriter(self.blank_scope() if blanks is None else blanks, self.base)
         ids = self.intern(map(writer.write, seen))
         for iri in filter(_RUNAWAY.search, writer.repairs):
@@ -182,14 +180,14 @@ class _TermWriter:
             term = f"<{repair_iri(iri, self._base)}>"
             self.repairs[iri] = f"<{iri}> is read as {term}"
             return term
+        if kind is Literal:
+            term = str(node)
+            if term[-1] == '"' or (repaired := repair_literal(term, self._base)) is term:
+                return term
+            self.repairs[node.value] = f"{term} is read as {repaired}"
+            return repaired
         if kind is BlankNode:
             return f"_:b{self._blanks[node]}"
-        if kind is DefaultGraph:
-            return ""
         if kind is Triple:
             return f"<<( {' '.join(map(self.write, node))} )>>"
-        term = str(node)
-        repaired = repair_literal(term, self._base)
-        if repaired != term:
-            self.repairs[node.value] = f"{term} is read as {repaired}"
-        return repaired
+        return ""  # The default graph.

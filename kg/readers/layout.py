@@ -70,9 +70,12 @@ class Layout:
 
 def split(lines: Iterable[str], separator: str, quoted: bool) -> Reader:
     """Split lines into cells."""
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     return csv.reader(
-        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+        lines,
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
     )
 
 
@@ -95,8 +98,7 @@ def find_layout(document: Document, encoding: str) -> Layout | None:
 
     for above, (line, cells) in enumerate(rows[:_HEADER_WITHIN]):
         if found := _known_header(cells):
-            width = _extent(cells)
-            if _is_data(rows[:above], line, width):
+            if _is_data(rows, above):
                 break
             if not cells[0] and any(row[0] for _, row in rows[above + 1 :]):
                 raise document.error(
@@ -104,7 +106,7 @@ def find_layout(document: Document, encoding: str) -> Layout | None:
                     "the first column has no name, like a row index. Delete that column "
                     "(in pandas, save with index=False)",
                 )
-            return Layout(separator, quoted, *found, width, line + 1, cells, rows[:above])
+            return Layout(separator, quoted, *found, _extent(cells), line + 1, cells, rows[:above])
     return _without_known_header(document, rows, separator, quoted)
 
 
@@ -207,10 +209,15 @@ def _known_header(cells: Sequence[str]) -> tuple[Kind, list[int]] | None:
     return None
 
 
-def _is_data(above: Sequence[Row], line: int, width: int) -> bool:
-    """Whether full rows run on into a seeming header, so that it is data like them."""
-    full = [number for number, cells in above if sum(map(bool, cells)) == width]
-    return line - 1 in full and line - 2 in full
+def _is_data(rows: Sequence[Row], position: int) -> bool:
+    """Whether a row of column names is a statement about things that happen to have those names."""
+    line, cells = rows[position]
+    width = _extent(cells)
+    full = [number for number, other in rows[:position] if sum(map(bool, other)) == width]
+    recurs = any(other[1:2] == cells[1:2] and other != cells for _, other in rows)
+    if width == 3 and _TYPE.fullmatch(cells[1]):
+        return recurs or _key(cells[2]) != "label"
+    return line - 1 in full and (line - 2 in full or recurs)
 
 
 def _key(cell: str) -> str:

@@ -1,12 +1,11 @@
 """Reading the OWL syntaxes that are not RDF, through their standard mapping to RDF."""
 
 import re
-from itertools import combinations
 from typing import Literal
 
 from pyoxigraph import RdfFormat, parse
 
-from extensa.kg.names import STANDARD_PREFIXES
+from extensa.kg.names import OWL, STANDARD_PREFIXES
 from extensa.kg.readers.collector import Collector
 from extensa.kg.readers.document import MAX_NESTING, Document, Syntax
 
@@ -50,18 +49,24 @@ def read_owl(
     :raises InputError: if it cannot be parsed.
     """
     import pyhornedowl
-    from pyhornedowl.model import DisjointClasses
+    from pyhornedowl.model import Class, DisjointClasses
 
     try:
         ontology = pyhornedowl.open_ontology_from_string(text, serialization)
         # The writer makes the first of several classes disjoint from the rest, and stops there.
-        for axiom in ontology.get_axioms():
-            if isinstance(axiom.component, DisjointClasses):
-                for pair in combinations(axiom.component.first[1:], 2):
-                    ontology.add_axiom(DisjointClasses(list(pair)))
+        groups = sorted(
+            " ".join(f"<{each.first}>" for each in axiom.component.first if isinstance(each, Class))
+            for axiom in ontology.get_axioms()
+            if isinstance(axiom.component, DisjointClasses) and len(axiom.component.first) > 2
+        )
+        turtle = "".join(
+            f"[] a <{OWL}AllDisjointClasses> ; <{OWL}members> ({group}) ." for group in groups
+        )
         rdf = ontology.save_to_string("rdf")
-        quads = parse(rdf, RdfFormat.RDF_XML, base_iri=document.base_iri, lenient=True)
-        listed = list(quads)
+        listed = [
+            *parse(rdf, RdfFormat.RDF_XML, base_iri=document.base_iri, lenient=True),
+            *parse(turtle, RdfFormat.TURTLE, base_iri=document.base_iri, lenient=True),
+        ]
     except BaseException as error:
         # A panic of the parser arrives as a BaseException that cannot be imported.
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":

@@ -47,8 +47,9 @@ def _encode(match: re.Match[str]) -> str:
 def repair_literal(term: str, base: str) -> str:
     """Give a literal term a legal language tag or datatype, or else none."""
     end = term.rindex('"^^<' if term[-1] == ">" else '"') + 1
-    suffix = _legal_suffix(term[end:], base)
-    return term if suffix == term[end:] else term[:end] + suffix
+    written = term[end:]
+    legal = _legal_suffix(written, base)
+    return term if legal == written else term[:end] + legal
 
 
 @lru_cache(maxsize=1024)

@@ -150,7 +150,7 @@ def wanted_classes(
                 f"No class matches '{text}'. "
                 + (f"The nearest are: {hint}." if hint else "Give its IRI or prefixed name.")
             )
-        return classes[np.array(found)]
+        return np.compress(found, classes)
 
     if options.include_class:
         kept = statements.mask(*map(matching, options.include_class))

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import csv
 import re
 import unicodedata
-from array import array
-from collections import defaultdict
-from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 
 from extensa.kg.arrays import Ints
 from extensa.kg.names import OWL, RDF, RDFS, STANDARD_PREFIXES, expand
 from extensa.kg.readers import vocabulary
+from extensa.kg.readers.cells import EMPTY, Cells
 from extensa.kg.readers.collector import Collector
 from extensa.kg.readers.document import Document
-from extensa.kg.readers.layout import Kind, Layout, find_layout, split
+from extensa.kg.readers.layout import Kind, find_layout
 from extensa.kg.readers.repair import is_iri, repair_iri, repair_literal
 from extensa.kg.readers.reports import Tally, counted, report
 from extensa.kg.readers.roles import spellings
@@ -37,7 +33,6 @@ _TEXT_COLUMNS = {
     RDFS + "label": ("label", "entitylabel", "name"),
     RDFS + "comment": ("description", "comment"),
 }
-_EMPTY = 0
 
 
 def read_table(document: Document, collector: Collector) -> None:
@@ -55,10 +50,10 @@ def read_table(document: Document, collector: Collector) -> None:
     if above := [f"line {n}: {' '.join(row)}" for n, row in layout.skipped if row[0][:4] != "sep="]:
         report(document, f"skipped {counted(len(above), 'row')} above the data", above)
 
-    cells = _Cells.read(document, layout, encoding, collector.options.skip_bad_lines)
+    cells = Cells.read(document, layout, encoding, collector.options.skip_bad_lines)
     terms = _Terms(cells.texts, collector)
     rows = cells.rows[:, layout.columns]
-    complete = (rows != _EMPTY).all(axis=1)
+    complete = (rows != EMPTY).all(axis=1)
     used = set(layout.columns)
 
     def add(pairs: Ints, iri: str, objects: Ints) -> None:
@@ -74,7 +69,7 @@ def read_table(document: Document, collector: Collector) -> None:
         predicate = RDF + "type" if typing else RDFS + "subClassOf"
         add(rows[complete, 0], predicate, terms.names(rows[complete, 1]))
         # An entity whose class is left blank, or a class without a parent.
-        named = rows[:, 0] != _EMPTY
+        named = rows[:, 0] != EMPTY
         alone = rows[named & ~complete, 0]
         kind = collector.intern([f"<{OWL}{'NamedIndividual' if typing else 'Class'}>"])
         add(alone, RDF + "type", np.repeat(kind, len(alone)))
@@ -82,7 +77,7 @@ def read_table(document: Document, collector: Collector) -> None:
         for iri, names in _TEXT_COLUMNS.items():
             if (column := layout.column(*names)) is not None:
                 used.add(column)
-                filled = cells.rows[named & (cells.rows[:, column] != _EMPTY)]
+                filled = cells.rows[named & (cells.rows[:, column] != EMPTY)]
                 add(filled[:, layout.columns[0]], iri, terms.literals(filled[:, column]))
 
     if lines := [f"line {line}" for line in cells.lines[~complete].tolist()]:
@@ -90,11 +85,30 @@ def read_table(document: Document, collector: Collector) -> None:
     if unused := [name for at, name in enumerate(layout.header) if name and at not in used]:
         report(document, f"ignored {counted(len(unused), 'column')}", unused)
     terms.repaired.report(document, "repaired {}", "illegal IRI")
+    _report_near_duplicates(document, cells, rows[:, 1])
     if not layout.header:
         _doubt_first_row(document, cells, rows[:, 1])
 
 
-def _doubt_first_row(document: Document, cells: _Cells, kinds: Ints) -> None:
+def _report_near_duplicates(document: Document, cells: Cells, kinds: Ints) -> None:
+    """Warn of classes or relations that are probably one name, typed in two ways."""
+    first: dict[str, str] = {}
+    twins = Tally()
+    distinct, rows = np.unique(kinds, return_index=True)
+    for at, line in zip(distinct.tolist(), cells.lines[rows].tolist(), strict=True):
+        text = cells.texts[at]
+        key = " ".join(unicodedata.normalize("NFKC", text).casefold().rstrip(".").split())
+        if first.setdefault(key, text) != text and key not in _KEYWORDS:
+            twins.add(f"line {line}: '{text}' and '{first[key]}'")
+    twins.report(
+        document,
+        "kept apart {} of near-identical names",
+        "pair",
+        "If they are one, spell them alike",
+    )
+
+
+def _doubt_first_row(document: Document, cells: Cells, kinds: Ints) -> None:
     """Warn where the first row's class or relation is the only one that no other row has."""
     lone = np.flatnonzero(np.bincount(kinds)[kinds] == 1)
     if len(kinds) >= 10 and lone.tolist() == [0] and ":" not in cells.texts[kinds[0]]:
@@ -105,71 +119,6 @@ def _doubt_first_row(document: Document, cells: _Cells, kinds: Ints) -> None:
             remedy="If it is a header, name the columns entity and class, or subject, relation "
             "and object",
         )
-
-
-@dataclass(frozen=True, eq=False)
-class _Cells:
-    """A table's data rows, as indices of texts, with the line on which each row ends."""
-
-    texts: list[str]
-    rows: Ints
-    lines: Ints
-
-    @classmethod
-    def read(cls, document: Document, layout: Layout, encoding: str, skip: bool) -> _Cells:
-        seen: defaultdict[str, int] = defaultdict(count().__next__)
-        cells, lines, skipped = array("i"), array("i"), Tally()
-        width = layout.width
-
-        def fault(line: int, problem: str, remedy: str) -> None:
-            if not skip:
-                raise document.error(line, f"{problem}. {remedy}, or use --skip-bad-lines")
-            skipped.add(f"line {line}: {problem}")
-
-        with document.text(encoding, None) as stream:
-            for _ in range(layout.first_line - 1):
-                next(stream, None)
-            reader = split(stream, layout.separator, layout.quoted)
-            line = layout.first_line - 1
-            try:
-                for row in reader:
-                    line = reader.line_num + layout.first_line - 1
-                    if len(row) != width:
-                        text = "".join(row).strip()
-                        if not text or (len(row) < width and text.startswith(("#", "```"))):
-                            continue
-                        if len(row) <= max(layout.columns) or "".join(row[width:]).strip():
-                            problem = f"found {counted(len(row), 'column')} instead of {width}"
-                            fault(line, problem, "Correct the row, quoting any separator in a name")
-                            continue
-                        row = (row + [""] * width)[:width]
-                    cells.extend(map(seen.__getitem__, row))
-                    lines.append(line)
-            except csv.Error as error:
-                raise document.error(
-                    line + 1,
-                    f"the row cannot be split ({error}). Close its quote, or double a quote that "
-                    "belongs to a name",
-                ) from error
-        skipped.report(document, "skipped {}", "unreadable row")
-
-        texts, merged = _merge(list(seen))
-        rows = merged[np.frombuffer(cells, np.int32)].reshape(-1, width)
-        # Tables that were joined end to end repeat their header.
-        header = [texts.get(name, -1) for name in layout.header[:width]] or -1
-        data = rows.any(axis=1) & (rows != header).any(axis=1)
-        return cls(list(texts), rows[data], np.frombuffer(lines, np.int32)[data])
-
-
-def _merge(raw: list[str]) -> tuple[dict[str, int], Ints]:
-    """Number texts alike that differ only in surrounding space or in how accents are composed."""
-    stripped = [text.strip().lstrip("\ufeff") for text in raw]
-    present = {text for text in stripped if not text.isascii()}
-    composed = {
-        text: nfc for text in present if (nfc := unicodedata.normalize("NFC", text)) in present
-    }
-    texts: defaultdict[str, int] = defaultdict(count(1).__next__, {"": _EMPTY})
-    return texts, np.array([texts[composed.get(text, text)] for text in stripped], np.int32)
 
 
 class _Terms:

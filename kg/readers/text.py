@@ -8,6 +8,8 @@ from extensa.kg.readers.roles import Role, Roles
 from extensa.kg.statements import literal_parts
 
 _FOREIGN = 4
+#: The distance of its language, the rank of its property, the text, and its subject.
+_Candidate = tuple[int, int, str, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,28 +35,35 @@ def choose_texts(roles: Roles, language: str) -> Texts:
         closeness = [tag == wanted, primary == wanted.partition("-")[0], tag in ("", "mul")]
         return [*closeness, primary == "en", True].index(True)
 
-    def candidates(role: Role) -> list[tuple[int, int, str, int]]:
-        """Give language distance, property rank, text and subject, best last."""
+    def candidates(role: Role) -> list[_Candidate]:
         rows = roles.rows(role)
-        rows = rows[roles.statements.is_literal[rows[:, 2]]]
-        terms = roles.statements.terms
-        parts = [literal_parts(terms[term]) for term in rows[:, 2].tolist()]
-        ranks, subjects = roles.preference[rows[:, 1]].tolist(), rows[:, 0].tolist()
-        found = [
+        subjects, properties, objects = rows[roles.statements.is_literal[rows[:, 2]]].T
+        parts = map(literal_parts, map(roles.statements.terms.__getitem__, objects.tolist()))
+        stated = zip(parts, roles.preference[properties].tolist(), subjects.tolist(), strict=True)
+        return [
             (distance(tag), rank, text, subject)
-            for (text, tag), rank, subject in zip(parts, ranks, subjects, strict=True)
+            for (text, tag), rank, subject in stated
             if text.strip()
         ]
-        return sorted(found, reverse=True)
 
     named = candidates(Role.LABEL)
-    labels = {subject: text for _, _, text, subject in named}
-    others = defaultdict(set)
-    for far, _, text, subject in named + candidates(Role.ALIAS):
-        if far < _FOREIGN and text != labels.get(subject):
-            others[subject].add(text)
-    return Texts(
-        labels,
-        {subject: sorted(texts) for subject, texts in others.items()},
-        {subject: text for _, _, text, subject in candidates(Role.DESCRIPTION)},
-    )
+    labels = _best(named)
+    others = {
+        (subject, text)
+        for far, _, text, subject in named + candidates(Role.ALIAS)
+        if far < _FOREIGN and text != labels.get(subject)
+    }
+    aliases = defaultdict(list)
+    for subject, text in others:
+        aliases[subject].append(text)
+    for texts in aliases.values():
+        texts.sort()
+    return Texts(labels, aliases, _best(candidates(Role.DESCRIPTION)))
+
+
+def _best(candidates: list[_Candidate]) -> dict[int, str]:
+    best: dict[int, _Candidate] = {}
+    for candidate in candidates:
+        if best.setdefault(candidate[3], candidate) > candidate:
+            best[candidate[3]] = candidate
+    return {subject: candidate[2] for subject, candidate in best.items()}

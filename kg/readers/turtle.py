@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from io import StringIO
-from itertools import chain, count, islice
+from itertools import chain, count
 from typing import IO, cast
 
 from pyoxigraph import Quad, RdfFormat, parse
@@ -14,7 +14,6 @@ from extensa.kg.readers.repair import loose_iri
 from extensa.kg.readers.reports import Tally
 from extensa.kg.readers.results import PREDICTIONS_MARK, report_predictions
 
-_BLOCK = 20_000
 _TRIPLE_TERM = re.compile(r"<<\(|\)>>|\.\r?\n")
 _STRING_OR_IRI = re.compile(r'"(?:[^"\\]|\\.)*+"|<(.*?)>(?=\s+[<"_]|\s*\.\s*$)|<.*')
 _POSITION = re.compile(r"Parser error [^:]*: ")
@@ -61,14 +60,11 @@ def _read_lines(document: Document, collector: Collector, *, skip: bool = False)
     skipped = Tally()
 
     def blocks(screened: _Screen) -> Iterator[list[Quad]]:
-        lines = screened.lines()
-        for first in count(1, _BLOCK):
-            if not (block := list(islice(lines, _BLOCK))):
-                return
+        for text in iter(screened.next_lines, ""):
             try:
-                yield _parse("".join(block))
+                yield _parse(text)
             except SyntaxError:
-                yield from map(single, block, count(first))
+                yield from map(single, StringIO(text, None), count(screened.first_line))
 
     def single(line: str, number: int) -> list[Quad]:
         try:
@@ -104,33 +100,33 @@ class _Screen:
 
     def __init__(self, document: Document, stream: IO[str]) -> None:
         self._document, self._stream = document, stream
-        self._lines_passed = self._depth = 0
+        #: The number of the first line of the latest text.
+        self.first_line = 1
+        self._latest = ""
+        self._depth = 0
         self._predictions_line: int | None = None
         self._pending = memoryview(b"")
 
     def read(self, size: int) -> bytes:
         if not self._pending:
-            self._pending = memoryview(self._next_lines().encode())
+            self._pending = memoryview(self.next_lines().encode())
         taken, self._pending = self._pending[:size], self._pending[size:]
         return bytes(taken)
-
-    def lines(self) -> Iterator[str]:
-        return chain.from_iterable(StringIO(text, None) for text in iter(self._next_lines, ""))
 
     def finish(self) -> None:
         if self._predictions_line is not None:
             report_predictions(self._document, self._predictions_line)
 
-    def _next_lines(self) -> str:
+    def next_lines(self) -> str:
         if self._predictions_line is not None:
             return ""
-        text = self._stream.read(1 << 20) + self._stream.readline()
-        if (cut := ("\n" + text).find("\n" + PREDICTIONS_MARK)) >= 0:
+        self.first_line += self._latest.count("\n")
+        self._latest = text = self._stream.read(1 << 18) + self._stream.readline()
+        if "#" in text and (cut := ("\n" + text).find("\n" + PREDICTIONS_MARK)) >= 0:
             text = text[:cut]
             self._predictions_line = self._line_at(text, cut)
-        if self._depth or "<<(" in text:
+        if self._depth or ("<" in text and "<<(" in text):
             self._check_depth(text)
-        self._lines_passed += text.count("\n")
         return text
 
     def _check_depth(self, text: str) -> None:
@@ -140,4 +136,4 @@ class _Screen:
                 raise self._document.too_deep(self._line_at(text, token.start()))
 
     def _line_at(self, text: str, position: int) -> int:
-        return self._lines_passed + text.count("\n", 0, position) + 1
+        return self.first_line + text.count("\n", 0, position)

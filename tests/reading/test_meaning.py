@@ -104,6 +104,11 @@ def test_axioms_within_expressions(turtle, text, axioms, disjoint):
     assert named(reading.graph, reading.graph.schema.disjoint) == set(map(tuple, disjoint.split()))
 
 
+def test_too_large_a_disjoint_group_is_refused(turtle):
+    with pytest.raises(InputError, match="limit is 5,000"):
+        turtle(f":A owl:disjointUnionOf ({' '.join(f':C{n}' for n in range(5001))}) .")
+
+
 def test_datatypes_and_unions_are_not_ranges(turtle):
     graph = turtle(
         ":a a :A ; :p 1 ; :q :b . :p rdfs:range xsd:int, :Metre . :Metre a rdfs:Datatype ."

@@ -146,7 +146,7 @@ def test_a_broken_line_is_refused_unless_it_may_be_skipped(read, write):
             "line 2: .*Close",
         ),
         ("a.ttl", (LINE + '<a:a> <a:b> "é" .').encode("latin-1"), "line 2: .*UTF-8"),
-        ("a.nt", LINE + LINE[:30], "line 2"),
+        pytest.param("a.nt", LINE * 9000 + LINE[:30], "line 9001", id="cut short"),
         ("a.rdf", RDF_XML.format("\n<A>\n</B>"), "line 3: mismatched tag"),
         ("a.rdf", RDF_XML.format('\n<!--\n-->\n<A rdf:ID="1"/>\n\n'), "line 4: .*rdf:ID"),
         ("a.xml", "<?xml version='1.0'?><garden/>", "not RDF or OWL"),

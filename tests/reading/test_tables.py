@@ -96,6 +96,15 @@ def test_another_encoding_can_be_named(table, encoding):
     assert table("Érable\tTree\n".encode(encoding), encoding=encoding).types == {("Érable", "Tree")}
 
 
+def test_things_named_like_columns_are_data(table):
+    assert len(table("head\trdf:type\tPart\nfoot\trdf:type\tPart\n").types) == 2
+    assert len(table("foot,Concept\nhead,Concept\nhand,Concept\n").types) == 3
+
+
+def test_classes_that_differ_only_in_case_are_reported(table):
+    assert "line 4: 'tree' and 'Tree'" in table(BODY + "ash,tree\n").warnings
+
+
 def test_a_lone_first_row_is_doubted(table):
     reading = table("Species,Family\n" + "".join(f"e{n},C{n % 2}\n" for n in range(12)))
     assert "line 1 is read as data" in reading.warnings
@@ -141,6 +150,11 @@ def test_names_are_encoded_under_the_base_and_iris_are_kept(table):
     assert iris == ["http://e/" + local for local in locals_]
     assert {node.value for quad in graph.quads() for node in (quad[0], quad[2])} == set(iris)
     assert graph.find_entity("http://e/Oak%2C%20English") == 1
+
+
+def test_prefixed_names_that_miss_their_iris_are_reported(read, write):
+    ontology = write({"a.ttl": "@prefix e: <http://e/> . e:Tree e:colour e:green ."})
+    assert "1 prefixed name" in read(ontology, write({"a.tsv": "oak\te:Tree"})).warnings
 
 
 def test_two_spellings_of_an_accent_are_one_name(table):
