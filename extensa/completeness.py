@@ -42,6 +42,6 @@ def class_completeness(graph: KnowledgeGraph, learning: Learning) -> Table[Class
 
 
 def _members_and_shares(graph: KnowledgeGraph, learning: Learning) -> tuple[Ints, Floats]:
-    if getattr(learning, "completeness", None) is None:
+    if learning.completeness is None:
         return np.empty(0, np.int64), np.empty(0)
     return np.bincount(graph.type_pairs[:, 1]), learning.completeness

@@ -11,7 +11,7 @@ import numpy as np
 from extensa.embeddings.model import Model, NewEntity
 from extensa.kg.arrays import Floats, Ints
 from extensa.kg.errors import InputError
-from extensa.kg.memberships import MIN_DEGREE, MIN_SUPPORT, Memberships, Status
+from extensa.kg.memberships import Memberships, Status
 from extensa.kg.table import Lookup, Table
 from extensa.reasoning.pairs import join, pack
 
@@ -55,7 +55,10 @@ class _Picked(NamedTuple):
     def of(cls, completed: Completed, positions: Ints) -> _Picked:
         rows = completed.memberships
         columns = rows.entities, rows.classes, rows.degree, rows.support, rows.status
-        return cls(*(column[positions] for column in (*columns, completed.axioms)))
+        return cls(*columns, completed.axioms).at(positions)
+
+    def at(self, positions: Ints) -> _Picked:
+        return self._make(column[positions] for column in self)
 
 
 def tabulate(completed: Completed, positions: Ints) -> Table[Membership]:
@@ -65,8 +68,7 @@ def tabulate(completed: Completed, positions: Ints) -> Table[Membership]:
 
 def significant(rows: Memberships) -> Ints:
     """Give the positions of the memberships that are written out, best first within each entity."""
-    chosen = np.flatnonzero((rows.degree >= MIN_DEGREE) | (rows.support >= MIN_SUPPORT))
-    return _in_order(rows, chosen)
+    return _in_order(rows, np.flatnonzero(rows.is_significant))
 
 
 def complete(kb: KnowledgeBase, entities: Ints, top: int) -> Table[Membership]:
@@ -77,7 +79,7 @@ def complete(kb: KnowledgeBase, entities: Ints, top: int) -> Table[Membership]:
     place = np.zeros(len(kb.graph.entities), np.int64)
     place[entities] = np.arange(len(entities))
     order = np.argsort(place[picked.entities], kind="stable")
-    return _table(kb.completed, _Picked(*(column[order] for column in picked)))
+    return _table(kb.completed, picked.at(order))
 
 
 def complete_new(
@@ -113,11 +115,11 @@ def scored(kb: KnowledgeBase, entities: Ints, classes: Ints) -> Completed:
 
     A pair that a curator rejected, or that disjointness excludes, has no row.
     """
-    model, learned = kb.learning.model, kb.learning.memberships
+    learned = kb.learning.memberships
     stored = learned[join(np.unique(entities).astype(np.int32), learned.entities)[1]]
     keys = np.unique(pack(entities, classes)[classes < learned.shape[1]])
     keys = keys[~np.isin(keys, pack(stored.entities, stored.classes))]
-    if model and len(keys):
+    if len(keys) and (model := kb.learning.model):
         stored = _merged(stored, model.score(keys >> 32, keys & 0xFFFFFFFF))
     return _completed(kb, stored)
 

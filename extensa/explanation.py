@@ -74,7 +74,7 @@ def suspects(kb: KnowledgeBase) -> tuple[Memberships, Ints]:
     Those that a curator has decided on are left out.
     """
     rows = kb.learning.memberships
-    if kb.learning.model is None:
+    if kb.learning.kind is None:
         return rows, np.empty(0, np.int64)
     from extensa.embeddings.learning import audit
 

@@ -194,7 +194,7 @@ def _reason(
         "classes": len(graph.classes),
         "classes_with_members": len(graph.facts.classes),
         "relations": len(graph.relations),
-        "stored_per_entity": getattr(learning, "depth", 10),
+        "stored_per_entity": learning.depth,
         **{str(status): int(statuses[status]) for status in Status},
         "induced_edges": len(hierarchy),
         **{str(verdict): count for verdict, count in comparison.counts().items()},

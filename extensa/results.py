@@ -72,14 +72,12 @@ def save(kb: KnowledgeBase, folder: Path) -> Manifest:
 def _write_store(kb: KnowledgeBase, store: Path) -> None:
     kb.graph.save(store)
     (store / _LEARNING).mkdir()
-    if hasattr(kb.learning, "save"):
-        kb.learning.save(store / _LEARNING)
-    else:
-        save_parts(kb.learning.memberships.to_arrays(), store / _LEARNING / "m.safetensors")
-    parts = {"completed": kb.completed, "hierarchy": kb.hierarchy, "comparison": kb.comparison}
-    for name, part in (parts | {"embedder": kb.embedder}).items():
-        if part is not None:
-            save_parts(part.to_arrays(), store / f"{name}.safetensors")
+    kb.learning.save(store / _LEARNING)
+    save_parts(kb.completed.to_arrays(), store / "completed.safetensors")
+    save_parts(kb.hierarchy.to_arrays(), store / "hierarchy.safetensors")
+    save_parts(kb.comparison.to_arrays(), store / "comparison.safetensors")
+    if kb.embedder:
+        save_parts(kb.embedder.to_arrays(), store / "embedder.safetensors")
     if kb.decisions:
         kb.decisions.save(store / _DECISIONS)
 
@@ -134,11 +132,6 @@ class _Stored(KnowledgeBase):
 
     @cached_property
     def learning(self) -> Learning:  # type: ignore[override]
-        if not hasattr(Learning, "load"):
-            from extensa.kg.memberships import Memberships
-
-            path = self._checked(_LEARNING) / "m.safetensors"
-            return Learning(Memberships.from_arrays(dict(StoredParts(path))))
         return Learning.load(self._checked(_LEARNING), lambda: self.graph.facts)
 
     @cached_property

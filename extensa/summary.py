@@ -51,7 +51,7 @@ def next_steps(kb: KnowledgeBase) -> list[list[str]]:
         entity = _typeable(kb, "entity", int(kb.memberships.entities[position]))
         class_ = _typeable(kb, "class", int(kb.memberships.classes[position]))
         steps += [["explain", entity, class_], ["complete", entity]]
-    if kb.learning.model:
+    if kb.learning.kind:
         steps.append(["audit"])
     elif len(graph.type_pairs):
         steps.append(["members", graph.short(graph.classes[graph.type_pairs[0, 1]])])

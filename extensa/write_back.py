@@ -7,9 +7,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from extensa.completion import significant
-from extensa.kg.assertions import RESULTS_GRAPH, XT, Inclusion, TurtleWriter, Via
+from extensa.kg.assertions import RESULTS_GRAPH, XT, Inclusion, TurtleWriter
 from extensa.kg.errors import InputError
 from extensa.kg.names import XSD
+from extensa.reasoning.rules import Kind
 
 if TYPE_CHECKING:
     import pyoxigraph
@@ -29,8 +30,7 @@ def result_turtle(kb: KnowledgeBase) -> Iterator[str]:
         sources=[(each.name, each.sha256) for each in manifest.inputs],
     )
     yield writer.inclusions(_inclusions(kb)) + "\n"
-    kinds = ("Subclass", "Domain", "Range")
-    vias: list[Via] = [(kinds[row[0]], row[1]) for row in completed.rules.axioms.tolist()]
+    vias = [(Kind(kind).name.title(), index) for kind, index, _ in completed.rules.axioms.tolist()]
     written = significant(completed.memberships)
     yield from writer.memberships(completed.memberships[written], completed.axioms[written], vias)
 

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +29,8 @@ PROV = "http://www.w3.org/ns/prov#"
 #: The named graph that holds the results.
 RESULTS_GRAPH = XT + "results"
 
-#: How a membership is entailed: the kind of axiom, and the index of its subclass or relation.
-Via: TypeAlias = tuple[Literal["Subclass", "Domain", "Range"], int]
+#: An axiom's kind, ``Subclass``, ``Domain`` or ``Range``, and its subclass or relation by index.
+Via: TypeAlias = tuple[str, int]
 #: Subclass and superclass by name, degree, converse, evidence, and a verdict or an empty string.
 Inclusion: TypeAlias = tuple[str, str, float, float, int, str]
 

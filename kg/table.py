@@ -72,12 +72,12 @@ class Table(Sequence[Row]):
 
     def __init__(self, row_type: type[Row], /, **columns: Column) -> None:
         self._row_type: Any = row_type
-        self._data = {field.removesuffix("_"): columns[field] for field in self._row_type._fields}
+        self._data = {field.removesuffix("_"): columns[field] for field in _fields(row_type)}
 
     @classmethod
     def from_rows(cls, row_type: type[Row], rows: Iterable[Row]) -> Table[Row]:
         """Build from named tuples."""
-        fields: tuple[str, ...] = row_type._fields  # type: ignore[attr-defined]
+        fields = _fields(row_type)
         columns = list(zip(*rows, strict=True)) or [()] * len(fields)
         return cls(row_type, **dict(zip(fields, columns, strict=True)))
 
@@ -233,6 +233,10 @@ def decimals(degrees: Floats) -> list[str]:
 def _all_decimals() -> NDArray[np.object_]:
     steps = 10**_PLACES
     return np.array([f"{step / steps:.{_PLACES}f}" for step in range(steps + 1)], object)
+
+
+def _fields(row_type: Any) -> Sequence[str]:
+    return tuple(row_type._fields)
 
 
 def _values(column: Column) -> list[Any]:
