@@ -27,11 +27,12 @@ from extensa.reasoning.logic import Logic
 if TYPE_CHECKING:
     from extensa.knowledge_base import KnowledgeBase
 
-#: Once the model has been asked this often about an entity or a class, it scores all its pairs...
-_SINGLY = 4
-#: ...though of a class no more than this many entities at a time.
+#: After this many questions to the model about one class, it scores a block of entities in it.
+_SWEEP_OF_CLASS = 4
 _BLOCK = 1 << 14
-#: How many such rows and blocks, extensions and names are remembered.
+#: After this many questions in a row about one entity, it scores all that entity's classes.
+_SWEEP_OF_ENTITY = 16
+#: How many such blocks and rows, extensions and names are remembered.
 _KEPT = 256
 
 
@@ -40,10 +41,8 @@ class FuzzyFunctions:
 
     def __init__(self, kb: KnowledgeBase, contents: Contents) -> None:
         self._kb, self._entities, self._classes = kb, contents.entities, contents.classes
-        self._asked_of_entity: Counter[int] = Counter()
-        self._asked_of_class: Counter[int] = Counter()
+        self._degrees = _Degrees(kb)
         remember = lru_cache(_KEPT)
-        self._row, self._block = remember(self._score_row), remember(self._score_block)
         self._find_entity = remember(kb.graph.find_entity)
         self._find_class = remember(self._class_or_expression)
         self._inclusion = remember(kb.inclusion)
@@ -71,7 +70,7 @@ class FuzzyFunctions:
             column = self._find_class(class_.value)
         if row is None or column is None:
             return None
-        return _degree(self._degree(row, column) if isinstance(column, int) else column[row])
+        return _degree(self._degrees.of(row, column) if isinstance(column, int) else column[row])
 
     def inclusion_of(self, inner: Term, outer: Term) -> ox.Literal | None:
         """Give the inclusion of one class or expression in another."""
@@ -82,36 +81,45 @@ class FuzzyFunctions:
         ]
         return _degree(self._inclusion(*texts)) if len(texts) == 2 else None
 
-    def _degree(self, entity: int, class_: int) -> float:
-        """Look a degree up, or ask the model, in batches if the query sweeps a row or a column."""
-        stored = self._kb.memberships
-        start, end = self._starts[entity : entity + 2]
-        at = start + stored.classes[start:end].searchsorted(np.int32(class_))
-        if at < end and stored.classes[at] == class_:
-            return float(stored.degree[at])
-        of_entity, of_class = self._asked_of_entity[entity], self._asked_of_class[class_]
-        if of_entity >= _SINGLY and of_entity >= of_class:
-            return float(self._row(entity)[class_])
-        if of_class >= _SINGLY:
-            return float(self._block(class_, entity // _BLOCK)[entity % _BLOCK])
-        self._asked_of_entity[entity] += 1
-        self._asked_of_class[class_] += 1
-        return float(self._kb.degrees(np.array([entity]), np.array([class_]))[0])
-
-    def _score_row(self, entity: int) -> Floats:
-        classes = np.arange(len(self._classes.names))
-        return self._kb.degrees(np.full_like(classes, entity), classes)
-
-    def _score_block(self, class_: int, block: int) -> Floats:
-        entities = np.arange(block * _BLOCK, (block + 1) * _BLOCK)
-        entities = entities[entities < len(self._entities.names)]
-        return self._kb.degrees(entities, np.full_like(entities, class_))
-
     def _class_or_expression(self, text: str) -> int | Floats:
         try:
             return self._kb.graph.find_class(text)
         except InputError:
             return self._kb.extension(text).degrees
+
+
+class _Degrees:
+    """Looks degrees up, or asks the model, in batches if a query sweeps a row or a column."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb = kb
+        self._entity, self._streak = -1, 0
+        self._asked_of_class: Counter[int] = Counter()
+        remember = lru_cache(_KEPT)
+        self._row, self._block = remember(self._score_row), remember(self._score_block)
+
+    def of(self, entity: int, class_: int) -> float:
+        stored = self._kb.memberships
+        start, end = self._starts[entity : entity + 2]
+        at = start + stored.classes[start:end].searchsorted(np.int32(class_))
+        if at < end and stored.classes[at] == class_:
+            return float(stored.degree[at])
+        self._entity, self._streak = entity, self._streak + 1 if entity == self._entity else 1
+        if self._streak > _SWEEP_OF_ENTITY:
+            return float(self._row(entity)[class_])
+        self._asked_of_class[class_] += 1
+        if self._asked_of_class[class_] > _SWEEP_OF_CLASS:
+            return float(self._block(class_, entity // _BLOCK)[entity % _BLOCK])
+        return float(self._kb.degrees(np.array([entity]), np.array([class_]))[0])
+
+    def _score_row(self, entity: int) -> Floats:
+        classes = np.arange(len(self._kb.graph.classes))
+        return self._kb.degrees(np.full_like(classes, entity), classes)
+
+    def _score_block(self, class_: int, block: int) -> Floats:
+        end = min((block + 1) * _BLOCK, len(self._kb.graph.entities))
+        entities = np.arange(block * _BLOCK, end)
+        return self._kb.degrees(entities, np.full_like(entities, class_))
 
     @cached_property
     def _starts(self) -> list[int]:

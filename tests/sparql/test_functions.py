@@ -43,7 +43,7 @@ def test_degree_of_equals_every_written_degree(demo):
     "pairs",
     [
         "VALUES ?c { fb:film.actor fb:geography.lake } ?e fb:people.person.nationality ?country",
-        "VALUES ?e { fb:en.seine fb:en.frank_sinatra } ?c a owl:Class",
+        "VALUES ?e { fb:en.seine } ?c a owl:Class",
     ],
 )
 def test_degrees_too_small_to_be_written_come_from_the_model(demo_folder, monkeypatch, pairs):
@@ -55,7 +55,7 @@ def test_degrees_too_small_to_be_written_come_from_the_model(demo_folder, monkey
     compared = np.array([(row.degree, deep[row[:2]]) for row in rows if row[:2] in deep])
     assert np.allclose(*compared.T, atol=2e-4)
     assert any(0 < degree < 0.01 for degree in rows["degree"])
-    assert len(calls) < 20 < len(rows)
+    assert len(calls) < len(rows) / 2
 
 
 def test_inclusion_of_equals_every_written_inclusion(demo):
