@@ -15,15 +15,23 @@ _THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 _BINS = 10
 
 
-def hide(facts: Facts, share: float | Floats, random: np.random.Generator) -> tuple[Facts, Sparse]:
-    """Hide each assertion by chance, and give the facts without them and the hidden ones.
+def thin(matrix: Sparse, share: float | Floats, random: np.random.Generator) -> Sparse:
+    """Keep each entry by chance: one chance for all, or one for each in the matrix's order."""
+    kept = matrix.copy()
+    kept.data *= random.random(kept.nnz) < share
+    kept.eliminate_zeros()
+    return kept
 
-    :param share: that chance, for all assertions or for each in the order of the matrix.
-    """
-    hidden = facts.types.copy()
-    hidden.data *= random.random(hidden.nnz) < share
-    hidden.eliminate_zeros()
+
+def hide(facts: Facts, share: float | Floats, random: np.random.Generator) -> tuple[Facts, Sparse]:
+    """Hide each assertion by chance, and give the facts without them and the hidden ones."""
+    hidden = thin(facts.types, share, random)
     return replace(facts, types=facts.types - hidden), hidden
+
+
+def hidden_share(completeness: Floats, hidden: float) -> Floats:
+    """Give the share of missing members that are hidden ones, from the completeness after hiding."""
+    return np.minimum(1, completeness * hidden / (1 - hidden) / np.maximum(1 - completeness, 1e-6))
 
 
 def holds(matrix: Sparse, rows: Ints, columns: Ints) -> Bools:

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import numpy as np
 
 from extensa.embeddings.model import Model, Settings, Vectors
 from extensa.embeddings.quality import Quality
+from extensa.kg.arrays import Floats, Ints
 from extensa.kg.facts import Facts
-from extensa.kg.memberships import Memberships
+from extensa.kg.memberships import Memberships, Status
+from extensa.kg.parts import StoredParts, save_parts
 from extensa.kg.shards import Runner
 
-#: Learned memberships hold this many unasserted classes per entity, however small their degrees.
-DEPTH = 10
+_LEARNED_FILE, _MODEL_FILE = "learned.safetensors", "model.safetensors"
+#: The least that a model can learn from.
+_MIN_ENTITIES, _MIN_CLASSES = 40, 2
+#: The suspicion from which an assertion is counted as suspect.
+SUSPECT = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,15 +30,72 @@ class Learning:
     """What was learned from the facts.
 
     :param memberships: the asserted ones, the significant ones and each entity's best few.
-    :param model: the fitted model, unless there was too little to learn from.
-    :param quality: its measures on held-out assertions.
+    :param depth: how many those are. The model gives more on demand.
+    :param kind: the name of the model, unless there was too little to learn from.
+    :param get_model: gives :attr:`model`, which a saved result loads only when it is needed.
+    :param completeness: the share of each class's true members that the graph is thought to assert.
+    :param quality: the model's measures on held-out assertions.
     :param notes: plain statements for the user, such as why there are no predictions.
     """
 
     memberships: Memberships
-    model: Model | None = None
+    depth: int = 0
+    kind: str | None = None
+    get_model: Callable[[], Model | None] = lambda: None
+    completeness: Floats | None = None
     quality: Quality | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def model(self) -> Model | None:
+        """The fitted model, if there is one."""
+        return self.get_model()
+
+    def save(self, folder: Path) -> None:
+        """Write the memberships and the model into a folder."""
+        folder.mkdir(exist_ok=True)
+        about = {
+            "depth": self.depth,
+            "kind": self.kind,
+            "quality": self.quality and asdict(self.quality),
+            "notes": self.notes,
+        }
+        parts = {"about": about, "completeness": self.completeness}
+        save_parts(self.memberships.to_arrays() | parts, folder / _LEARNED_FILE)
+        if self.model:
+            save_parts(self.model.to_arrays(), folder / _MODEL_FILE)
+
+    @classmethod
+    def load(cls, folder: Path, facts: Callable[[], Facts]) -> Self:
+        """Open what :meth:`save` wrote. The facts are asked for only if the model is."""
+        parts = StoredParts(folder / _LEARNED_FILE)
+        about = parts["about"]
+        stored = StoredParts(folder / _MODEL_FILE) if about["kind"] else None
+
+        @cache
+        def get_model() -> Model | None:
+            return model_class(about["kind"]).from_arrays(dict(stored), facts()) if stored else None
+
+        return cls(
+            Memberships.from_arrays(dict(parts)),
+            depth=about["depth"],
+            kind=about["kind"],
+            get_model=get_model,
+            completeness=parts["completeness"],
+            quality=about["quality"] and Quality.from_json(about["quality"]),
+            notes=tuple(about["notes"]),
+        )
+
+
+def model_class(name: str) -> type[Model]:
+    """Give the class of the model that :attr:`Settings.model` names."""
+    if name == "default":
+        from extensa.embeddings.evidence.model import EvidenceModel
+
+        return EvidenceModel
+    from extensa.embeddings.paper.model import PaperModel
+
+    return PaperModel
 
 
 def learn(
@@ -37,6 +105,50 @@ def learn(
     runner: Runner,
     *,
     reuse: Model | None = None,
+    depth: int | None = None,
 ) -> Learning:
-    """Fit a model, measure it and predict for every entity."""
-    return Learning(Memberships.from_asserted(facts.types), notes=("No model is available.",))
+    """Fit a model, measure it and predict for every entity.
+
+    :param reuse: an earlier model, which is applied to these facts with no training.
+    :param depth: how many unasserted classes to keep per entity: 100, or 10 in a large graph.
+    """
+    typed, classes = np.count_nonzero(np.diff(facts.types.indptr)), len(facts.classes)
+    if typed < _MIN_ENTITIES or classes < _MIN_CLASSES:
+        why = (
+            f"There are no predictions, because the graph is too small to learn from: that takes "
+            f"{_MIN_ENTITIES} typed entities and {_MIN_CLASSES} classes, and it has "
+            f"{typed:,} and {classes:,}."
+        )
+        return Learning(Memberships.from_asserted(facts.types), notes=(why,))
+    depth = depth or (100 if len(facts.entities) <= 50_000 else 10)
+    fit = model_class(settings.model).learn(
+        facts, vectors, settings, runner, depth=depth, reuse=reuse
+    )
+    return Learning(
+        fit.memberships,
+        depth=depth,
+        kind=settings.model,
+        get_model=lambda: fit.model,
+        completeness=fit.model.completeness,
+        quality=fit.quality,
+    )
+
+
+def audit(learning: Learning, top: int) -> Ints:
+    """Give the positions of the asserted memberships that are most likely wrong, worst first."""
+    asserted = np.flatnonzero(learning.memberships.status == Status.ASSERTED)
+    return asserted[np.argsort(-suspicion(learning.memberships)[asserted], kind="stable")[:top]]
+
+
+def suspicion(memberships: Memberships) -> Floats:
+    """Give the share of other entities that each class has, over the odds of its support here.
+
+    Wrong assertions fall on a class about as often as right ones do, so this is proportional to
+    the odds that an assertion is wrong. Support alone would put every rare class first. From
+    :data:`SUSPECT`, an assertion is worth a look.
+    """
+    asserted = memberships[memberships.status == Status.ASSERTED]
+    others = np.bincount(asserted.classes, minlength=memberships.shape[1]) - 1
+    shares = others.clip(0) / (len(np.unique(asserted.entities)) + 1)
+    support = memberships.support.astype(float).clip(1e-12)
+    return np.asarray(shares[memberships.classes] * (1 - support) / support)

@@ -5,9 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Generic, Self, TypeVar
 
+import numpy as np
+
+from extensa.embeddings.evaluation import hide, measure
+from extensa.embeddings.quality import Quality
 from extensa.kg.arrays import Arrays, Floats, Ints
+from extensa.kg.errors import InputError
 from extensa.kg.facts import Facts
 from extensa.kg.memberships import Memberships
 from extensa.kg.shards import Runner
@@ -67,6 +72,18 @@ class NewEntity:
     vector: Floats | None = None
 
 
+Fitted = TypeVar("Fitted", bound="Model", covariant=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(Generic[Fitted]):
+    """A model, its memberships for every entity, and its measures on held-out assertions."""
+
+    model: Fitted
+    memberships: Memberships
+    quality: Quality | None
+
+
 class Model(ABC):
     """A fitted model. Only :meth:`fit` imports torch; everything else runs on numpy."""
 
@@ -78,6 +95,33 @@ class Model(ABC):
     @abstractmethod
     def fit(cls, facts: Facts, vectors: Vectors | None, settings: Settings, runner: Runner) -> Self:
         """Learn from the facts."""
+
+    @classmethod
+    def learn(
+        cls,
+        facts: Facts,
+        vectors: Vectors | None,
+        settings: Settings,
+        runner: Runner,
+        *,
+        depth: int,
+        reuse: Model | None = None,
+    ) -> Fit[Self]:
+        """Measure a fit without a tenth of the assertions, then fit to all and predict.
+
+        :param depth: how many unasserted classes to keep for each entity.
+        :param reuse: an earlier model to apply to these facts, with no training.
+        """
+        if reuse:
+            raise InputError("Only the default model can be applied to another graph.")
+        shown, hidden = hide(facts, 0.1, np.random.default_rng(settings.seed))
+        quality = None
+        if hidden.nnz:
+            trial = cls.fit(shown, vectors, settings, runner)
+            predictions = trial.predict(np.unique(hidden.nonzero()[0]), top=100)
+            quality = measure(predictions, hidden, shown.types)
+        model = cls.fit(facts, vectors, settings, runner)
+        return Fit(model, model.predict(np.arange(len(facts.entities)), top=depth), quality)
 
     @classmethod
     @abstractmethod
@@ -93,7 +137,7 @@ class Model(ABC):
         """Give the asserted and the ``top`` best other classes of some ascending entities.
 
         Significant memberships beyond ``top`` come too. The shape is that of the facts' types.
-        Callers pass a few hundred entities at a time.
+        One call for many entities is much quicker than one for each.
         """
 
     @abstractmethod

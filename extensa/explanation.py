@@ -60,7 +60,10 @@ def reasons(
     if kb.learning.model and len(known):
         from extensa.embeddings.explanation import explain
 
-        learned = explain(kb.learning.model, entities[known], classes[known], kb.graph, top=top)
+        rows = scored(kb, entities[known], classes[known]).memberships
+        pairs = entities[known], classes[known]
+        supports = look_up(pack(rows.entities, rows.classes), rows.support, pack(*pairs), 0)
+        learned = explain(kb.learning.model, *pairs, supports, kb.graph, top=top)
         for position, each in zip(known.tolist(), learned, strict=True):
             found[position] += [
                 Evidence(one.text, round(one.weight, 4), one.sparql) for one in each

@@ -98,6 +98,12 @@ class Memberships:
             **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _COLUMNS},
         )
 
+    @classmethod
+    def merge(cls, parts: Sequence[Self]) -> Self:
+        """Join parts of one shape that have no entity in common."""
+        joined = cls.concatenate(parts)
+        return joined[np.argsort(joined.entities, kind="stable")]
+
     def to_arrays(self) -> Arrays:
         """Give the arrays to store."""
         return {"shape": np.array(self.shape)} | {name: getattr(self, name) for name in _COLUMNS}
@@ -129,6 +135,10 @@ class Memberships:
         ranks = np.empty(len(self), np.int64)
         ranks[order] = np.arange(len(self)) - np.searchsorted(self.entities, self.entities)
         return ranks
+
+    def best(self, top: int) -> Self:
+        """Select the significant memberships, and each entity's ``top`` best unasserted ones."""
+        return self[self.is_significant | (self.ranks() < top)]
 
     @cached_property
     def matrix(self) -> Sparse:

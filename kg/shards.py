@@ -43,6 +43,10 @@ class Runner:
         if self._progress:
             self._progress(stage, done, total)
 
+    def local(self) -> "Runner":
+        """Give a runner that reports to the same place, and stays on this machine."""
+        return Runner(self._progress)
+
     def map(
         self,
         stage: str,

@@ -1,0 +1,152 @@
+"""Fitting the default model: gather lessons, train, measure, train on, and judge the rest."""
+
+from __future__ import annotations
+
+from copy import copy
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from extensa.embeddings.evaluation import hidden_share, measure
+from extensa.embeddings.evidence.completeness import estimate
+from extensa.embeddings.evidence.judge import Judge, Scorers, Sheets, judge_block
+from extensa.embeddings.evidence.lessons import HIDDEN, Lessons, collect
+from extensa.embeddings.evidence.model import CANDIDATES, EvidenceModel
+from extensa.embeddings.evidence.scorer import Scorer
+from extensa.embeddings.evidence.sheet import Sheet
+from extensa.embeddings.model import Fit, Model, Settings, Vectors
+from extensa.embeddings.quality import Quality
+from extensa.kg.arrays import Floats, Ints, Sparse
+from extensa.kg.errors import InputError
+from extensa.kg.facts import Facts
+from extensa.kg.memberships import Memberships
+from extensa.kg.shards import Runner
+
+if TYPE_CHECKING:
+    import torch
+
+Fitted = TypeVar("Fitted", bound=EvidenceModel)
+
+#: Passes over the lessons without the held-out entities, and then over all.
+_EPOCHS = (3, 4)
+
+
+def fit(
+    kind: type[Fitted],
+    facts: Facts,
+    vectors: Vectors | None,
+    settings: Settings,
+    runner: Runner,
+    *,
+    depth: int,
+    reuse: Model | None,
+) -> Fit[Fitted]:
+    """Fit a model, or take over the scorers of an earlier one, and predict for every entity."""
+    random = np.random.default_rng(settings.seed)
+    top = max(depth, CANDIDATES)
+    judge = Judge(facts, vectors, runner)
+    lessons = collect(judge, random, runner, top=top)
+    if isinstance(reuse, EvidenceModel):
+        measured = scorers = _carried_over(reuse, facts, vectors)
+    else:
+        measured, scorers = _train(lessons, len(facts.classes), settings, random, runner)
+
+    scored = list(runner.map("Scoring", _score, scorers, lessons.whole))
+    held_out, hidden = lessons.held_out.scored(measured), lessons.hidden
+    rest = np.setdiff1d(np.arange(len(judge.partition)), lessons.blocks).tolist()
+    del lessons
+    scored += runner.map("Predicting", _judge, (judge, scorers, top), rest)
+
+    asserted = Sheet.concatenate([sheets.typed[sheets.typed.given] for sheets in scored])
+    shares = judge.survey.sizes / np.count_nonzero(judge.type_counts)
+    completeness = _overridden(estimate(asserted, shares), facts, settings)
+    model = kind(facts, vectors, scorers, completeness, judge.partition.blocks)
+    model.judge = judge
+    quality = _measure(model, held_out, hidden)
+    parts = [model.memberships(scored.pop(), len(facts.entities)).best(depth) for _ in scored[:]]
+    return Fit(model, Memberships.merge(parts), quality)
+
+
+def _train(
+    lessons: Lessons, classes: int, settings: Settings, random: np.random.Generator, runner: Runner
+) -> tuple[Scorers, Scorers]:
+    """Give the scorers before they have seen the held-out entities, and after."""
+    from extensa.embeddings.devices import torch_device
+    from extensa.embeddings.evidence.training import single_thread, untrained
+
+    device = torch_device(settings.device)
+    typed = Sheet.concatenate([sheet[sheet.candidate] for sheet, _ in lessons.whole])
+    courses = [
+        (untrained(sheet, classes, stream, ceiling=ceiling), sheet, stream)
+        for sheet, ceiling, stream in zip(
+            (typed, lessons.disguised), (2.0, 3.0), random.spawn(2), strict=True
+        )
+    ]
+    # The two networks are too small to share between cores, so each gets one.
+    with single_thread():
+        local = runner.local()
+        stages = list(local.map("Training", _course, (lessons.held, device), courses))
+    before, after = zip(*stages, strict=True)
+    return Scorers(*before), Scorers(*after)
+
+
+def _course(
+    shared: tuple[Ints, torch.device], course: tuple[Scorer, Sheet, np.random.Generator]
+) -> tuple[Scorer, Scorer]:
+    from extensa.embeddings.evidence.training import train
+
+    (held, device), (scorer, sheet, random) = shared, course
+    unseen = ~np.isin(sheet.rows, held)
+    before = train(scorer, sheet, unseen, random, epochs=_EPOCHS[0], device=device)
+    return before, train(
+        before, sheet, np.ones_like(unseen), random, epochs=_EPOCHS[1], device=device
+    )
+
+
+def _carried_over(earlier: EvidenceModel, facts: Facts, vectors: Vectors | None) -> Scorers:
+    """Point an earlier model's class slots at the same classes of these facts."""
+    if (earlier.vectors is None) != (vectors is None):
+        raise InputError("The saved model and this run must both have vectors, or both have none.")
+    if (
+        earlier.vectors
+        and vectors
+        and (earlier.vectors.mentions is None) != (vectors.mentions is None)
+    ):
+        raise InputError("The saved model and this run must both have a corpus, or both have none.")
+    index = {name: number for number, name in enumerate(earlier.facts.classes)}
+    old = np.array([index.get(name, -1) for name in facts.classes])
+    return Scorers(
+        *(
+            Scorer(scorer.weights | {"slots": np.append(scorer.weights["slots"], 0)[old]})
+            for scorer in earlier.scorers
+        )
+    )
+
+
+def _score(scorers: Scorers, sheets: Sheets) -> Sheets:
+    return sheets.scored(scorers)
+
+
+def _judge(job: tuple[Judge, Scorers, int], block: int) -> Sheets:
+    judge, scorers, top = job
+    entities = np.flatnonzero(judge.partition.blocks == block)
+    return judge_block(judge.block(block), judge.whole(entities, top=top), scorers)
+
+
+def _overridden(completeness: Floats, facts: Facts, settings: Settings) -> Floats:
+    if settings.completeness is not None:
+        completeness = np.full_like(completeness, settings.completeness)
+    stated = settings.class_completeness
+    pairs = zip(facts.classes, completeness, strict=True)
+    return np.array([stated.get(name, estimated) for name, estimated in pairs], np.float32)
+
+
+def _measure(model: EvidenceModel, held_out: Sheets, hidden: Sparse) -> Quality | None:
+    """Measure the held-out entities, whose types are less complete than the others' by design."""
+    if not hidden.nnz:
+        return None
+    thinner = copy(model)
+    thinner.completeness = model.completeness * (1 - HIDDEN)
+    predictions = thinner.memberships(held_out, hidden.shape[0])
+    shares = hidden_share(thinner.completeness, HIDDEN)
+    return measure(predictions, hidden, model.facts.types - hidden, completeness=shares)

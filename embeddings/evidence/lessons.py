@@ -1,0 +1,101 @@
+"""Choosing and gathering what the scorers learn from and are measured on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from extensa.embeddings.evaluation import thin
+from extensa.embeddings.evidence.judge import Judge, Sheets, gather
+from extensa.embeddings.evidence.profiles import indicator
+from extensa.embeddings.evidence.sheet import Queries, Sheet
+from extensa.kg.arrays import Ints, Sparse
+from extensa.kg.shards import Runner
+
+#: The scorers learn from at most this many blocks, which bounds the cost of training.
+_BLOCKS = 6
+#: At most this many entities are shown in part, and each about this many times at most.
+_DISGUISES, _REPEATS = 9000, 4
+#: The share of entities that is held out, its limit, and the share of their types that is hidden.
+_HELD_OUT, _HELD_OUT_LIMIT = 0.2, 3000
+HIDDEN = 0.15
+
+
+class _Plan(NamedTuple):
+    judge: Judge
+    whole: Queries
+    disguised: Queries
+    held_out: Queries
+
+
+@dataclass(frozen=True, eq=False)
+class Lessons:
+    """The evidence from some blocks. Every sheet's rows are the graph's entities.
+
+    :param blocks: which blocks.
+    :param whole: for each of them, the evidence about its entities as the graph has them.
+    :param disguised: about entities with some or all of their types, links or text unknown.
+    :param held_out: about the held-out entities, less their hidden assertions. These entities are
+        out of all counts and regressions behind their own evidence.
+    :param hidden: those assertions.
+    :param held: the held-out entities.
+    """
+
+    blocks: Ints
+    whole: list[Sheets]
+    disguised: Sheet
+    held_out: Sheets
+    hidden: Sparse
+    held: Ints
+
+
+def collect(judge: Judge, random: np.random.Generator, runner: Runner, *, top: int) -> Lessons:
+    """Draw blocks, disguises and held-out assertions, and gather their evidence."""
+    blocks = np.sort(random.permutation(len(judge.partition))[:_BLOCKS])
+    entities = np.flatnonzero(np.isin(judge.partition.blocks, blocks))
+    typed = entities[judge.type_counts[entities] > 0]
+    count = min(int(_HELD_OUT * len(typed)), _HELD_OUT_LIMIT)
+    held = np.sort(random.choice(typed, count, replace=False))
+    profiles = judge.profiles[held]
+    shown = thin(profiles.types, 1 - HIDDEN, random)
+    held_out = judge.routed(held, replace(profiles, types=shown), held, top=top, wanted=shown)
+    held_out = held_out[np.flatnonzero(np.isin(held_out.blocks, blocks))]
+    plan = _Plan(judge, judge.whole(entities, top=top), _disguise(judge, typed, random), held_out)
+    parts = list(runner.map("Gathering evidence", _gather, plan, blocks.tolist()))
+    hidden = judge.profiles.types[held_out.rows] - held_out.profiles.types
+    rows, classes = hidden.nonzero()
+    return Lessons(
+        blocks=blocks,
+        whole=[whole for whole, _, _ in parts],
+        disguised=Sheet.concatenate([disguised for _, disguised, _ in parts]),
+        held_out=Sheets.concatenate([sheets for _, _, sheets in parts]),
+        hidden=indicator(held_out.rows[rows], classes, judge.profiles.types.shape),
+        held=held_out.rows,
+    )
+
+
+def _disguise(judge: Judge, typed: Ints, random: np.random.Generator) -> Queries:
+    """Show entities as new ones come: mostly without types, and at times without links or text."""
+    entities = random.permutation(np.tile(typed, _REPEATS if len(typed) < _DISGUISES else 1))
+    entities = entities[:_DISGUISES]
+    profiles = judge.profiles[entities]
+    some_types, draw = random.random(len(entities)) < 0.3, random.random(len(entities))
+    kept = np.repeat(some_types * random.random(len(entities)), np.diff(profiles.types.indptr))
+    types = thin(profiles.types, kept, random)
+    links, text = (draw > 0.17).astype(float), ((draw < 0.12) | (draw > 0.25)).astype(float)
+    profiles = replace(profiles, types=types).scaled(
+        roles=links, links=links, neighbours=links, mentions=links, words=text, texts=text
+    )
+    return judge.routed(entities, profiles, entities, top=64, wanted=types)
+
+
+def _gather(plan: _Plan, number: int) -> tuple[Sheets, Sheet, Sheets]:
+    block = plan.judge.block(number)
+    disguised = block.sheets(plan.disguised.in_block(number))
+    return (
+        Sheets.concatenate(list(gather(block, plan.whole.in_block(number)))),
+        Sheet.concatenate([sheet[sheet.candidate & ~sheet.given] for sheet in disguised]),
+        Sheets.concatenate(list(gather(block, plan.held_out.in_block(number)))),
+    )

@@ -1,0 +1,199 @@
+"""What is known of each entity, as rows of sparse features."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from itertools import chain, pairwise
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from extensa.embeddings.model import NewEntity, Vectors
+from extensa.kg.arrays import Floats, Ints, Sparse
+from extensa.kg.facts import Facts
+from extensa.kg.names import local_words
+
+_WORD = re.compile(r"\w+")
+#: Only the start of a long text is read, since that is where it says what the entity is.
+_TEXT_LIMIT = 1000
+#: The roles that an entity can have in a relation.
+SUBJECT, OBJECT, VALUE = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """One row per entity. The sparse parts hold ones.
+
+    :param types: its classes.
+    :param roles: the relations that it is the subject or object of, or has a value for.
+    :param links: pairs of role and neighbour.
+    :param neighbours: the other entities that it is linked to.
+    :param words: the words, and pairs of adjacent words, of its names and description.
+    :param texts: its text vector, of unit length. There are no columns without vectors.
+    :param mentions: the same for its mentions in a corpus.
+    """
+
+    types: Sparse
+    roles: Sparse
+    links: Sparse
+    neighbours: Sparse
+    words: Sparse
+    texts: Floats
+    mentions: Floats
+
+    def __len__(self) -> int:
+        return int(self.types.shape[0])
+
+    def __getitem__(self, rows: Ints | slice) -> Self:
+        return type(self)(*(getattr(self, part.name)[rows] for part in fields(self)))
+
+    def scaled(self, **factors: Floats) -> Self:
+        """Multiply the rows of the named parts, which blanks those whose factor is 0."""
+        parts = {}
+        for name, factor in factors.items():
+            parts[name] = diags_array(factor.astype(np.float32)) @ getattr(self, name)
+        return replace(self, **parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """What the columns of profiles stand for. Links and words of one entity alone have none.
+
+    :param shape: the numbers of entities, classes and relations.
+    :param links: sorted keys, each ``role * entities + neighbour``.
+    :param words: the column of each word.
+    """
+
+    shape: tuple[int, int, int]
+    links: Ints
+    words: Mapping[str, int]
+
+    def describe(self, entities: Sequence[NewEntity], like: Profiles) -> Profiles:
+        """Give the profiles of entities that are not in the graph."""
+        ends = [
+            (row, relation * 3 + role, neighbour)
+            for row, entity in enumerate(entities)
+            for role, pairs in ((SUBJECT, entity.outgoing), (OBJECT, entity.incoming))
+            for relation, neighbour in pairs
+        ]
+        rows, roles, neighbours = np.array(ends, np.int64).reshape(-1, 3).T
+        count, (known, classes, relations) = len(entities), self.shape
+        texts = np.zeros((count, like.texts.shape[1]), np.float32)
+        for row, entity in enumerate(entities):
+            if entity.vector is not None and texts.shape[1]:
+                texts[row] = entity.vector
+        return Profiles(
+            types=rows_of([entity.types for entity in entities], classes),
+            roles=indicator(rows, roles, (count, 3 * relations)),
+            links=self.link_matrix(rows, roles * known + neighbours, count),
+            neighbours=indicator(rows, neighbours, (count, known)),
+            words=self.word_matrix(_words([entity.text]) for entity in entities),
+            texts=unit_rows(texts),
+            mentions=np.zeros((count, like.mentions.shape[1]), np.float32),
+        )
+
+    def word_matrix(self, texts: Iterable[Iterable[str]]) -> Sparse:
+        """Give a row for each collection of words."""
+        columns = self.words
+        found = [[columns[word] for word in words if word in columns] for words in texts]
+        return rows_of(found, len(columns))
+
+    def link_matrix(self, rows: Ints, keys: Ints, count: int) -> Sparse:
+        """Give ``count`` rows with a one for each link that has a column."""
+        columns = np.searchsorted(self.links, keys)
+        known = np.append(self.links, -1)[columns] == keys
+        return indicator(rows[known], columns[known], (count, len(self.links)))
+
+
+def profile(facts: Facts, vectors: Vectors | None) -> tuple[Profiles, Vocabulary]:
+    """Describe every entity of a graph."""
+    count, relations = len(facts.entities), len(facts.relations)
+    subjects, predicates, objects = facts.links.T
+    rows, neighbours = np.concatenate([subjects, objects]), np.concatenate([objects, subjects])
+    roles = np.concatenate([predicates * 3 + SUBJECT, predicates * 3 + OBJECT])
+    keys = roles.astype(np.int64) * count + neighbours
+    distinct, uses = np.unique(keys, return_counts=True)
+    words, word_columns = _shared_words(facts)
+    vocabulary = Vocabulary(
+        (count, len(facts.classes), relations), distinct[uses > 1], word_columns
+    )
+    holders, attributes = facts.attributes.nonzero()
+    others = rows != neighbours
+    none = np.zeros((count, 0), np.float32)
+    profiles = Profiles(
+        types=facts.types,
+        roles=indicator(
+            np.concatenate([rows, holders]),
+            np.concatenate([roles, attributes * 3 + VALUE]),
+            (count, 3 * relations),
+        ),
+        links=vocabulary.link_matrix(rows, keys, count),
+        neighbours=indicator(rows[others], neighbours[others], (count, count)),
+        words=words,
+        texts=unit_rows(vectors.texts) if vectors else none,
+        mentions=none if not vectors or vectors.mentions is None else unit_rows(vectors.mentions),
+    )
+    return profiles, vocabulary
+
+
+def indicator(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
+    """Build a matrix with a one at each of the places, which may repeat."""
+    places = (rows.astype(np.int32), columns.astype(np.int32))
+    matrix: Sparse = csr_array((np.ones(len(rows), np.float32), places), shape=shape)
+    matrix.data[:] = 1
+    return matrix
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    """Scale each row that is not zero to unit length."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
+
+
+def unit_sparse_rows(matrix: Sparse, weights: Floats) -> Sparse:
+    """Weigh the columns of a matrix of ones, and scale each row to unit length."""
+    lengths = np.sqrt(matrix @ weights**2) + 1e-12
+    data = weights[matrix.indices] / np.repeat(lengths, np.diff(matrix.indptr))
+    return csr_array((data.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def rarity(matrix: Sparse) -> Floats:
+    """Give the inverse document frequency of each column of a matrix of ones."""
+    uses = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    return np.asarray(np.log((matrix.shape[0] + 1) / np.maximum(uses, 1)), np.float32)
+
+
+def rows_of(columns: Sequence[Sequence[int]], width: int) -> Sparse:
+    """Build a matrix of ones from each row's columns."""
+    rows = np.repeat(np.arange(len(columns)), [len(row) for row in columns])
+    flat = np.fromiter(chain.from_iterable(columns), np.int32, len(rows))
+    return indicator(rows, flat, (len(columns), width))
+
+
+def _words(texts: Iterable[str]) -> list[str]:
+    words = []
+    for text in texts:
+        single = _WORD.findall(text[:_TEXT_LIMIT].lower())
+        words += single
+        words += map(" ".join, pairwise(single))
+    return words
+
+
+def _shared_words(facts: Facts) -> tuple[Sparse, dict[str, int]]:
+    """Give the matrix of the words that several entities have, and each word's column."""
+    seen: dict[str, int] = {}
+    texts = zip(facts.entities, facts.labels, facts.descriptions, facts.aliases, strict=True)
+    columns = [
+        [
+            seen.setdefault(word, len(seen))
+            for word in _words([label or local_words(name), description, *aliases])
+        ]
+        for name, label, description, aliases in texts
+    ]
+    matrix = rows_of(columns, len(seen))
+    shared = np.flatnonzero(matrix.sum(axis=0) > 1)
+    words = list(seen)
+    return matrix[:, shared], {words[old]: new for new, old in enumerate(shared.tolist())}

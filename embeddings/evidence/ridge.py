@@ -1,0 +1,100 @@
+"""Ridge regression that predicts each membership from everything but itself, in closed form."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from extensa.kg.arrays import Floats, Ints, Sparse
+
+#: A feature that more than one member in this many has is cheaper to multiply as a dense column.
+_DENSE_FROM = 60
+
+
+class InnerProducts:
+    """Inner products with the rows of one sparse matrix."""
+
+    def __init__(self, members: Sparse) -> None:
+        self._columns, compact = np.unique(members.indices, return_inverse=True)
+        shape = (members.shape[0], len(self._columns))
+        members = csr_array((members.data, compact, members.indptr), shape=shape)
+        common = np.bincount(compact) * _DENSE_FROM > shape[0]
+        self._common, self._rare = self._columns[common], self._columns[~common]
+        self._dense = members[:, np.flatnonzero(common)].T.toarray()
+        self._sparse = members[:, np.flatnonzero(~common)].T.tocsr()
+
+    def __call__(self, rows: Sparse) -> Floats:
+        """Give the products of each row with each member."""
+        products: Floats = rows[:, self._common].toarray() @ self._dense
+        products += (rows[:, self._rare] @ self._sparse).toarray()
+        return products
+
+
+class Ridge:
+    """Kernel ridge regression of every class at once.
+
+    With ``A = (K + λI)⁻¹``, the dual weights of a class ``y`` are ``z = A y``. If the classes are
+    themselves features, ``K`` holds a term ``y yᵀ``, and taking it out is an update of rank one:
+    ``A' = A + z zᵀ / q`` with ``q = 1 − yᵀz``. This is the dual form of Steck's EASE ("Embarrassingly
+    shallow autoencoders for sparse data", 2019), so the number of features does not matter.
+    Leaving member ``i`` out as well subtracts ``A'[:, i] (A' y)[i] / A'[i, i]`` from the weights.
+
+    :param kernel: member × member, which is overwritten.
+    :param types: member × class.
+    :param penalty: λ.
+    :param types_in_kernel: whether the kernel has the term ``types @ types.T``.
+    """
+
+    def __init__(
+        self, kernel: Floats, types: Sparse, *, penalty: float, types_in_kernel: bool
+    ) -> None:
+        kernel[np.diag_indices(len(kernel))] += penalty
+        _invert_factor(kernel)
+        self._inverse = kernel.T @ kernel
+        self._weights = np.ascontiguousarray((types.T.tocsr() @ self._inverse).T)
+        self._types = types
+        self._masked = np.float32(types_in_kernel)
+        self._kept = 1 - self._masked * types.multiply(self._weights).sum(axis=0)
+
+    def of_members(self, members: Ints) -> Floats:
+        """Predict every class for some members, each without its own label."""
+        own = self._weights[members] / self._kept
+        leverage = self._inverse[members, members][:, None]
+        left_out = own / (leverage + self._masked * own * self._weights[members])
+        return np.asarray(self._types[members].toarray() - left_out)
+
+    def of_others(self, kernel: Floats, types: Floats, selves: Ints) -> Floats:
+        """Predict every class for any entities.
+
+        :param kernel: entity × member.
+        :param types: entity × class, as the kernel saw them.
+        :param selves: for each entity, a member to leave out, or -1.
+        """
+        scores: Floats = (kernel @ self._weights - types * (1 - self._kept)) / self._kept
+        rows = np.flatnonzero(selves >= 0)
+        members = selves[rows]
+        own = self._weights[members]
+        pull = np.einsum("ij,ij->i", kernel[rows], self._inverse[members])[:, None]
+        pull = pull + self._masked * own * (scores[rows] - types[rows])
+        leverage = self._inverse[members, members][:, None] + self._masked * own**2 / self._kept
+        scores[rows] -= pull * own / self._kept / leverage
+        return scores
+
+
+def _invert_factor(matrix: Floats) -> None:
+    """Replace a positive definite matrix ``L Lᵀ`` by ``L⁻¹``, half by half.
+
+    scipy's routines hold the interpreter lock and numpy's work in double precision, whereas this is
+    nearly all matrix products, so that blocks can be solved side by side.
+    """
+    if len(matrix) <= 64:
+        matrix[:] = np.linalg.inv(np.linalg.cholesky(matrix))
+        return
+    half = len(matrix) // 2
+    top, side, bottom = matrix[:half, :half], matrix[half:, :half], matrix[half:, half:]
+    _invert_factor(top)
+    factor = side @ top.T
+    bottom -= factor @ factor.T
+    _invert_factor(bottom)
+    side[:] = -(bottom @ (factor @ top))
+    matrix[:half, half:] = 0

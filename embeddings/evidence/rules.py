@@ -1,0 +1,161 @@
+"""One-step rules, such as "whoever directed a film is a film director", and their counts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from extensa.kg.arrays import Floats, Ints, Sparse
+from extensa.kg.shards import Runner, split
+
+#: The parts of a profile that rules start from.
+KINDS = ("types", "roles", "links", "words")
+#: A hub has too many features to weigh them all, so each entity is judged by this many of a kind.
+_FEATURE_LIMIT = 256
+#: A rule at least this confident puts its class up as a candidate.
+_NOMINATES_FROM = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """How often each feature of one kind goes with each class, among entities that have a class.
+
+    Whenever the counts include the entity being judged, it is taken out of them, so an asserted
+    membership is no evidence for itself.
+
+    :param counts: feature × class.
+    :param totals: how many entities have each feature.
+    :param from_types: whether the features are the classes, which have no rules to themselves.
+    """
+
+    counts: Sparse
+    totals: Floats
+    from_types: bool
+
+    @classmethod
+    def count(cls, features: Sparse, types: Sparse, runner: Runner) -> Self:
+        """Count the features of the entities against their classes."""
+        holders = features.T.tocsr()
+        shards = split(holders.shape[0], 100_000) or [slice(0, 0)]
+        counts = vstack(list(runner.map("Counting", _count, (holders, types), shards)), "csr")
+        if features is types:
+            counts.setdiag(0)
+            counts.eliminate_zeros()
+        typed = (np.diff(types.indptr) > 0).astype(np.float32)
+        return cls(counts, holders @ typed, features is types)
+
+    def nominate(self, features: Sparse, own: Sparse) -> Sparse:
+        """Sum the squared confidence of the stronger rules from each entity to each class.
+
+        :param own: the entities' memberships that the counts include.
+        """
+        features = limited(features)
+        outsider, member = (features @ votes for votes in self._votes)
+        summed: Sparse = outsider + (member - outsider).multiply(own)
+        return summed
+
+    def evidence(
+        self, features: Sparse, candidates: Ints, own: Floats, counted: Floats, sizes: Floats
+    ) -> dict[str, Floats]:
+        """Sum up the rules from each entity to each of its candidate classes.
+
+        :param candidates: entity × candidate, like the results and the next two.
+        :param own: whether the counts include that membership.
+        :param sizes: how many other members the class has.
+        :param counted: whether the counts include each entity.
+        """
+        features = limited(features)
+        lengths = np.diff(features.indptr)
+        rows = np.repeat(np.arange(len(lengths)), lengths)
+        held = self._look_up(features.indices, candidates, rows)
+        hits = np.maximum(held - own[rows], 0)
+        totals = (self.totals[features.indices] - counted[rows])[:, None]
+        confidence = hits / (totals + 2)
+        cosine = confidence * hits / (sizes[rows] + 1)
+        adder = csr_array(
+            (features.data, np.arange(len(rows)), features.indptr), (len(own), len(rows))
+        )
+
+        def total(values: Floats) -> Floats:
+            return np.asarray(adder @ values)
+
+        def best(values: Floats) -> Floats:
+            result = np.zeros_like(own)
+            result[lengths > 0] = np.maximum.reduceat(values, features.indptr[:-1][lengths > 0])
+            return result
+
+        # A class is no feature of its own membership.
+        usable = lengths[:, None].astype(np.float32) + 0.1
+        if self.from_types:
+            usable = usable - np.take_along_axis(features.toarray(), candidates, axis=1)
+        first = best(confidence)
+        evidence = {
+            "best": first,
+            "log best": squash(first),
+            "second": squash(best(confidence * (confidence < first[rows]))),
+            "surest": -np.log1p(-best(hits / (totals + 0.5))),
+            "mean": squash(total(confidence) / usable),
+            "squares": squash(total(confidence**2)),
+            "best cosine": squash(best(cosine), 0.003),
+            "cosines": squash(total(cosine), 0.003),
+        }
+        # Fourth powers single out what nearly all members have.
+        scale = (sizes + 1) ** -4
+        has = total(np.square(np.square(held)))
+        evidence["lacks"] = squash(np.maximum(self._usual[candidates] - has, 0) * scale, 0.1)
+        evidence["has"] = squash(total(np.square(np.square(hits))) * scale, 0.1)
+        return evidence
+
+    def _look_up(self, features: Ints, candidates: Ints, rows: Ints) -> Floats:
+        distinct_features, feature_places = np.unique(features, return_inverse=True)
+        classes, class_places = np.unique(candidates, return_inverse=True)
+        table = self.counts[distinct_features][:, classes].toarray()
+        return np.asarray(table.take(feature_places[:, None] * len(classes) + class_places[rows]))
+
+    @cached_property
+    def _usual(self) -> Floats:
+        counts = self.counts
+        return np.bincount(counts.indices, counts.data.astype(float) ** 4, counts.shape[1]).astype(
+            np.float32
+        )
+
+    @cached_property
+    def _votes(self) -> list[Sparse]:
+        """The squared confidence of the stronger rules, for a non-member and for a member."""
+        counts = self.counts
+        totals = np.repeat(self.totals, np.diff(counts.indptr))
+        votes = []
+        for own in (0, 1):
+            confidence = (counts.data - own) / (totals + 1)
+            data = np.where(confidence >= _NOMINATES_FROM, confidence**2, 0)
+            matrix = csr_array((data, counts.indices, counts.indptr), counts.shape, copy=True)
+            matrix.eliminate_zeros()
+            votes.append(matrix)
+        return votes
+
+
+def squash(values: Floats, scale: float = 0.01) -> Floats:
+    """Take a logarithm that is linear around zero, so that small and large values both show."""
+    return np.asarray(np.arcsinh(values / scale))
+
+
+def _count(matrices: tuple[Sparse, Sparse], features: slice) -> Sparse:
+    holders, types = matrices
+    counts: Sparse = holders[features] @ types
+    return counts
+
+
+def limited(features: Sparse) -> Sparse:
+    """Thin out the features of hubs evenly."""
+    lengths = np.diff(features.indptr)
+    if lengths.max(initial=0) <= _FEATURE_LIMIT:
+        return features
+    strides = np.repeat(-(-lengths // _FEATURE_LIMIT), lengths)
+    kept = features.copy()
+    kept.data *= np.arange(features.nnz) % strides == 0
+    kept.eliminate_zeros()
+    return kept

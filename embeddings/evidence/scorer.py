@@ -1,0 +1,74 @@
+"""The small network, shared by all classes, that turns evidence into support."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from extensa.embeddings.evidence.rules import squash
+from extensa.embeddings.evidence.sheet import Sheet
+from extensa.kg.arrays import Arrays, Floats
+from extensa.kg.shards import split
+
+WIDTHS = (128, 64)
+
+
+def forward(
+    weights: Mapping[str, Any], inputs: Any, prior: Any, slots: Any, library: ModuleType
+) -> Any:
+    """Give the log-odds that the graph asserts each pair, in numpy or in torch.
+
+    The network corrects a prior log-odds ``z`` that the membership holds. The support is then
+    ``σ(c) σ(z)``, where ``σ(c)`` is a learned ceiling: in an incomplete graph even certain members
+    are asserted only so often. A frequent class has a slot with its own offsets.
+    """
+
+    def silu(values: Any) -> Any:
+        if library is np:
+            return 0.5 * values * (1 + np.tanh(0.5 * values))
+        return library.nn.functional.silu(values)
+
+    def of_class(name: str) -> Any:
+        return weights[name][slots] if library is np else weights[name].index_select(0, slots)
+
+    hidden = silu(inputs @ weights["first"] + weights["first_bias"] + of_class("class_bias"))
+    hidden = silu(hidden @ weights["second"] + weights["second_bias"])
+    holds = (hidden * (weights["last"] + 0.1 * of_class("class_last"))).sum(1)
+    holds = holds + weights["last_bias"] + prior
+    ceiling = weights["ceiling"] + of_class("class_ceiling")
+    return holds + ceiling - library.logaddexp(library.logaddexp(holds, ceiling), 0 * holds)
+
+
+def prior_logits(sheet: Sheet) -> Floats:
+    """Give the network's starting point: about the logarithm of the rough score."""
+    return np.asarray(squash(sheet.rough) - 4.6, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """A trained network.
+
+    :param weights: those of :func:`forward`, with ``slots`` for each class, and with the ``centre``
+        and ``whitening`` of the evidence.
+    """
+
+    weights: Arrays
+
+    def inputs(self, sheet: Sheet) -> Floats:
+        """Give the evidence as the network takes it."""
+        return np.asarray((sheet.evidence - self.weights["centre"]) @ self.weights["whitening"])
+
+    def __call__(self, sheet: Sheet) -> Sheet:
+        """Replace the evidence of a sheet by its log-odds."""
+        logits = np.empty((len(sheet), 1), np.float32)
+        for rows in split(len(sheet), 2048):
+            part = sheet[rows]
+            slots = self.weights["slots"][part.classes]
+            logits[rows, 0] = forward(
+                self.weights, self.inputs(part), prior_logits(part), slots, np
+            )
+        return replace(sheet, evidence=logits)
