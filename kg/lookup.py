@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from extensa.kg.arrays import Ints
 from extensa.kg.errors import InputError
 from extensa.kg.names import local_name, local_words
 
 _SHOWN = 8
-_SHORTLIST = 2000
+_SHORTLIST = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +66,7 @@ class Lookup:
         raise InputError(f"The graph has no {self.kind} '{text}'. {hint}")
 
     def _matches(self, text: str) -> Iterator[list[int]]:
-        folded = _fold(text)
+        folded = fold(text)
         yield self._by_label.get(text, [])
         yield self._by_local_name.get(text, [])
         yield self._by_folded_label.get(folded, [])
@@ -89,14 +92,14 @@ class Lookup:
 
     @cached_property
     def _by_folded_label(self) -> dict[str, list[int]]:
-        return _group(enumerate(map(_fold, self.labels())))
+        return _group(enumerate(map(fold, self.labels())))
 
     @cached_property
     def _by_alias(self) -> dict[str, list[int]]:
         return _group(
             (position, alias)
             for position, aliases in enumerate(self.aliases())
-            for alias in set(map(_fold, aliases))
+            for alias in set(map(fold, aliases))
         )
 
     @cached_property
@@ -122,24 +125,29 @@ def nearest(text: str, choices: Sequence[str], count: int = 5) -> list[int]:
     from heapq import nlargest
 
     text = text.casefold()[:100]
-    if not text:
+    if not text or not choices:
         return []
-    # Aligning is slow, so it is kept for the choices that share the most letter pairs.
-    pieces = {text[start : start + 2] for start in range(max(len(text) - 1, 1))}
-    lowered = [choice.casefold() for choice in choices]
-    shortlist = nlargest(
-        _SHORTLIST,
-        range(len(choices)),
-        key=lambda at: sum(map(lowered[at].__contains__, pieces)) / (len(text) + len(lowered[at])),
-    )
-    scores = {
-        at: SequenceMatcher(None, lowered[at], text).ratio() + 0.5 * (text in lowered[at])
-        for at in shortlist
-    }
+    # Aligning is slow, so it is kept for the choices that share the most pairs of bytes.
+    lowered = [choice.casefold().encode(errors="replace") + b"\n" for choice in choices]
+    lengths = np.fromiter(map(len, lowered), np.int64)
+    wanted = np.zeros(1 << 16, bool)
+    wanted[_byte_pairs(text.encode(errors="replace") + b"\n")] = True
+    hits = wanted[_byte_pairs(b"".join(lowered) + b"\n")]
+    shared = np.add.reduceat(hits, np.cumsum(lengths) - lengths, dtype=np.int32)
+    shortlist = np.argsort(-shared / (lengths + len(text)), kind="stable")[:_SHORTLIST].tolist()
+    scores = {}
+    for at in shortlist:
+        choice = choices[at].casefold()
+        scores[at] = SequenceMatcher(None, choice, text).ratio() + 0.5 * (text in choice)
     return [at for at in nlargest(count, scores, key=scores.__getitem__) if scores[at] >= 0.6]
 
 
-def _fold(text: str) -> str:
+def _byte_pairs(text: bytes) -> Ints:
+    codes = np.frombuffer(text, np.uint8).astype(np.uint16)
+    return codes[:-1] << 8 | codes[1:]
+
+
+def fold(text: str) -> str:
     """Drop letter case, accents and extra spaces."""
     if not text.isascii():
         letters = unicodedata.normalize("NFKD", text)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class StoredParts(Mapping[str, Any]):
         self._path = path
         self._read: dict[str, Any] = {}
         try:
-            self._file: Any = safe_open(path, "numpy")
+            self._file = cast("Any", safe_open(path, "numpy"))
         except (OSError, SafetensorError) as error:
             raise self._damaged(error) from error
         self._keys = {key.removesuffix(_JSON): key for key in self._file.keys()}  # noqa: SIM118

@@ -17,13 +17,12 @@ _REMEDY = (
 
 def publish(
     turtle: Iterable[str], source: KnowledgeGraph, url: str, graph: str = RESULTS_GRAPH
-) -> str:
+) -> None:
     """Replace one named graph of a store, in a single request, and leave the rest as it is.
 
     :param turtle: the new content, in pieces.
     :param source: the graph that the results are about. None of its named graphs is replaced.
     :param url: the store's Graph Store Protocol address.
-    :returns: that address, without its query.
     :raises InputError: if the graph may not be replaced, or the store does not take it.
     """
     if not is_iri(graph):
@@ -43,7 +42,6 @@ def publish(
         answer = remote.request("PUT", params={"graph": graph}, headers=headers, body=body)
     if "<form" in answer.text.lower():
         raise InputError(f"{remote.name} answered with a web form, and stored nothing. {_REMEDY}")
-    return remote.name
 
 
 def _check_address(remote: Remote) -> None:

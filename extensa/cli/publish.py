@@ -24,9 +24,7 @@ def publish(
 
     Credentials come from EXTENSA_SPARQL_USER and EXTENSA_SPARQL_PASSWORD, or EXTENSA_SPARQL_TOKEN.
     """
-    from extensa.kg import publishing
     from extensa.results import load
 
-    kb = load(folder)
-    store = publishing.publish(kb.result_turtle(), kb.graph, url, graph)
-    say(f"Published the results as <{graph}> at {store}.")
+    load(folder).publish(url, graph=graph)
+    say(f"Published the results as <{graph}>.")

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 from extensa import __version__
 from extensa.completion import tabulate
 from extensa.kg.errors import InputError
-from extensa.kg.lookup import _fold as fold
-from extensa.kg.lookup import nearest
+from extensa.kg.lookup import fold, nearest
 from extensa.kg.memberships import Status
 from extensa.server.examples import example_queries
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from extensa.kg.arrays import Ints
 from extensa.kg.assertions import RESULTS_GRAPH, XT
-from extensa.kg.names import RDF
+from extensa.kg.names import OWL, RDF
 from extensa.kg.readers.reports import counted, report
 from extensa.kg.statements import Statements
 
@@ -27,24 +27,28 @@ def without_results(statements: Statements, source: str) -> Statements:
     """Drop weighted assertions, their provenance, and the types that they mark as not asserted.
 
     That is every statement in the results graph or about something whose class is in ``xt:``,
-    and each ``rdf:type`` that a predicted or entailed ``xt:Membership`` describes.
+    and each ``rdf:type`` that a predicted or entailed ``xt:Membership`` describes, or that
+    the Fuzzy OWL 2 export gives a degree.
     """
     quads = statements.quads
     typings = statements.pairs(RDF + "type")
     our_classes = statements.mask(statements.in_namespaces(typings[:, 1], [XT]))
     ours = statements.mask(typings[our_classes[typings[:, 1]], 0])
     dropped = ours[quads[:, 0]] | statements.mask(statements.find([RESULTS_GRAPH]))[quads[:, 3]]
-    if not dropped.any():
+    graded = statements.pairs(XT + "fuzzyLabel")[:, 0]
+    if not dropped.any() and not len(graded):
         return statements
 
-    def values(name: str) -> Ints:
+    def values(iri: str) -> Ints:
         column = np.zeros(len(statements.terms), np.int64)
-        pairs = statements.pairs(XT + name)
+        pairs = statements.pairs(iri)
         column[pairs[:, 0]] = pairs[:, 1]
         return column
 
-    guessed = np.isin(values("status"), statements.find([XT + "Predicted", XT + "Entailed"]))
-    guesses = (values("entity") << 32 | values("class"))[guessed]
+    guessed = np.isin(values(XT + "status"), statements.find([XT + "Predicted", XT + "Entailed"]))
+    weighted = values(XT + "entity") << 32 | values(XT + "class")
+    annotated = values(OWL + "annotatedSource") << 32 | values(OWL + "annotatedTarget")
+    guesses = np.r_[weighted[guessed], annotated[graded]]
     rows = np.flatnonzero(np.isin(quads[:, 1], statements.find([RDF + "type"])) & ~dropped)
     crisp = rows[np.isin(quads[rows, 0].astype(np.int64) << 32 | quads[rows, 2], guesses)]
     dropped[crisp] = True
