@@ -1,4 +1,6 @@
+import random
 from dataclasses import replace
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
@@ -45,3 +47,22 @@ def test_streaming_in_pieces_changes_nothing(written, story, monkeypatch):
 
 def test_a_corpus_that_mentions_nothing_gives_zeros(written):
     assert not mention_vectors(facts_of(written, [("Odile", "woman")]), written("")).any()
+
+
+@pytest.mark.slow
+def test_enrich_types_entities_by_their_mentions(cli, written, tmp_path):
+    frames = {
+        "port": "We sailed to {} by ship and anchored in the harbour. ",
+        "singer": "Then {} sang her song and played the harp. ",
+        "horse": "The groom saddled {} in the stable with hay. ",
+    }
+    draw = random.Random(0)
+    kinds = {"".join(draw.sample(ascii_lowercase, 8)).title(): k for k in list(frames) * 40}
+    text = "".join(frames[kind].format(name) * 3 + "\n\n" for name, kind in kinds.items())
+    untyped = list(kinds)[:6]
+    rows = "".join(f"{name},{'' if name in untyped else kind}\n" for name, kind in kinds.items())
+    graph, out = written("entity,class\n" + rows, "types.csv"), tmp_path / "out"
+    outcome = cli("enrich", graph, "--corpus", written(text), "-o", out)
+    assert outcome.status == 0, outcome.err
+    best = cli("complete", out, *untyped, "--top", "1", "--format", "tsv").rows
+    assert {row["entity"]: row["class"] for row in best} == {name: kinds[name] for name in untyped}

@@ -1,0 +1,113 @@
+"""Measure whether mentions in a corpus help the default model to type entities that have no type.
+
+    EXTENSA_DATA=... python benchmarks/mentions.py [--background SAVED_SPACE]
+
+The graph has the names of ``tuning-names.tsv`` with their kinds and all above those, and no links.
+The corpus is their books. Each third of the entities loses all its types in turn.
+"""
+
+import argparse
+import os
+import tempfile
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from fit_kinds import read_labels
+from scipy.sparse import csr_array, diags_array
+
+import extensa
+from extensa.embeddings.distributional import english
+from extensa.embeddings.distributional.cast import Cast
+from extensa.embeddings.distributional.distributions import Distributions
+from extensa.embeddings.distributional.measures import Contextualisation, strongest
+from extensa.embeddings.distributional.mention_vectors import mention_vectors, reduced
+from extensa.embeddings.distributional.roster import Roster
+from extensa.embeddings.distributional.space import Space, unit_rows
+from extensa.embeddings.distributional.tokens import Text
+from extensa.embeddings.evaluation import filtered_ranks
+from extensa.embeddings.learning import learn
+from extensa.embeddings.model import Settings, Vectors
+from extensa.kg.shards import Runner
+
+FOLDER = Path(os.environ["EXTENSA_DATA"]) / "background"
+FOLDS = 3
+#: An entity with fewer mentions than this is rare.
+RARE = 20
+
+
+def read_graph():
+    """Give the facts and the corpus. A name that books give to different kinds is left out."""
+    books = {FOLDER / f"{book}.txt.xz": names for book, names in read_labels().items()}
+    books = {path: names for path, names in books.items() if path.exists()}
+    kinds = defaultdict(set)
+    for names in books.values():
+        for name, sort, kind in names:
+            kinds[name].add((sort, kind))
+    rows = ["entity\tclass"]
+    for name, ((sort, kind), *others) in kinds.items():
+        above = set() if others else english.broader(kind) | english.broader(sort)
+        # Synonyms have the same nouns above them, and the first stands for all.
+        classes = {min(n for n in above if english.broader(n) == english.broader(k)) for k in above}
+        rows += [f"{name}\t{noun}" for noun in sorted(classes)]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "types.tsv").write_text("\n".join(rows), encoding="utf-8")
+        return extensa.KnowledgeGraph.from_files(Path(folder, "types.tsv")).facts, list(books)
+
+
+def contextualised(facts, corpus, background):
+    """Give each entity's mention count, and its contextualised vector with no kind to leak."""
+    cast = Cast.from_text(Text.read(corpus), Roster.from_facts(facts))
+    mentions, size = cast.mentions.reassigned(cast.known), len(facts.entities)
+    distributions = Distributions(cast.text, background)
+    counts, how = distributions.count(mentions, size), Contextualisation()
+    contexts = background.vectors(np.arange(len(background.contexts))).toarray()
+    powers = (contexts @ contexts.T) ** how.p
+    powers /= np.linalg.norm(powers, axis=1, keepdims=True)
+    plain = (distributions.plain(counts[[entity]].toarray()[0]) for entity in range(size))
+    vectors = np.array([powers[strongest(vector, how.m)].sum(axis=0) for vector in plain])
+    return np.bincount(mentions.owners, minlength=size), reduced(unit_rows(csr_array(vectors)))
+
+
+def reciprocal_ranks(facts, mentions):
+    """Give the entity and the filtered reciprocal rank of every membership, when it is hidden."""
+    size = len(facts.entities)
+    folds = np.random.default_rng(0).permutation(size) % FOLDS
+    nothing = np.zeros((size, 0), np.float32)
+    vectors = None
+    if mentions is not None:
+        vectors = Vectors(nothing, nothing, np.zeros((len(facts.classes), 0), np.float32), mentions)
+    entities, ranks = [], []
+    for fold in range(FOLDS):
+        hidden = csr_array(diags_array(np.float32(folds == fold)) @ facts.types)
+        hidden.eliminate_zeros()
+        learning = learn(replace(facts, types=facts.types - hidden), vectors, Settings(), Runner())
+        entities.append(hidden.nonzero()[0])
+        ranks.append(filtered_ranks(learning.memberships, hidden, facts.types))
+    return np.concatenate(entities), 1 / np.concatenate(ranks)
+
+
+def main():
+    """Print the mean reciprocal rank with each kind of evidence."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--background", type=Path, default=FOLDER)
+    background = Space.open(parser.parse_args().background)
+    facts, corpus = read_graph()
+    plain = mention_vectors(facts, corpus)
+    counts, added = contextualised(facts, corpus, background)
+    rare = counts < RARE
+    print(f"| Evidence | MRR, all {len(rare)} entities | MRR, the {rare.sum()} rare ones |")
+    print("|---|---|---|")
+    for label, mentions in {
+        "Names alone": None,
+        "Mentions": plain,
+        "Contextualised vectors": added,
+        "Both": np.hstack([plain, added / 2]),
+    }.items():
+        entities, scores = reciprocal_ranks(facts, mentions)
+        print(f"| {label} | {scores.mean():.3f} | {scores[rare[entities]].mean():.3f} |")
+
+
+if __name__ == "__main__":
+    main()
