@@ -44,7 +44,7 @@ def gather_findings(kb: KnowledgeBase) -> dict[str, Any]:
             "axioms": len(graph.schema.subclass_of),
         },
         "notes": {"learning": kb.learning.notes, "comparison": comparison.notes},
-        "learned": kb.learning.model is not None,
+        "learned": kb.learning.kind is not None,
         "quality": kb.learning.quality and asdict(kb.learning.quality),
         "completeness": kb.manifest.completeness,
         "missing": missing_table(kb, mentions),
@@ -56,7 +56,7 @@ def gather_findings(kb: KnowledgeBase) -> dict[str, Any]:
         "decisions": _earlier_decisions(kb),
     }
     findings["entities"] = mentions.entity_table()
-    findings["classes"] = mentions.class_table(getattr(kb.learning, "completeness", None))
+    findings["classes"] = mentions.class_table(kb.learning.completeness)
     identity = json.dumps([findings, graph.sources, kb.manifest.seed])
     return findings | {"id": sha256(identity.encode()).hexdigest()}
 

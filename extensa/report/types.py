@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from extensa.embeddings.learning import SUSPECT, suspicion
 from extensa.explanation import reasons, suspects
 from extensa.kg.arrays import Ints
 from extensa.kg.memberships import Memberships, Status
@@ -38,6 +39,7 @@ def missing_table(kb: KnowledgeBase, mentions: Mentions) -> dict[str, Any]:
 def suspect_table(kb: KnowledgeBase, mentions: Mentions) -> dict[str, Any]:
     """List the asserted types that are most likely wrong."""
     rows, order = suspects(kb)
+    order = order[suspicion(rows)[order] >= SUSPECT]
     return {"total": len(order), "rows": _columns(kb, mentions, rows, order[:MAX_SUSPECT])}
 
 
