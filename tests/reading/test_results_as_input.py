@@ -39,3 +39,21 @@ def test_a_marked_export_is_set_aside_even_if_appended(read, write, name):
     reading = read(write({name: f"{line.format('A')}{PREDICTIONS_MARK}\n{line.format('B')}"}))
     assert reading.types == {("a", "A")}
     assert "line 2" in reading.warnings
+
+
+@pytest.mark.parametrize(
+    ("what", "name"),
+    [
+        ("types", "a.nt.gz"),
+        ("types", "a.ttl"),
+        ("graph", "a.trig"),
+        ("graph", "a.jsonld"),
+        ("fuzzy-owl", "a.owl"),
+    ],
+)
+def test_exports_add_nothing(read, source, cli, demo_folder, tmp_path, what, name):
+    assert cli("export", demo_folder, what, "-o", tmp_path / name).status == 0
+    others = datasets.example_files() if what != "graph" else []
+    again = read(*others, tmp_path / name)
+    assert again.facts == source.facts
+    assert "set aside" in again.warnings
