@@ -163,7 +163,8 @@ def _runs(text: Text) -> Ints:
     nameless &= ~text.among(["will", "may"])[starts]
     dated = text.among(["in", "of", "during", "until", "since", "last", "next"], at=starts - 1)
     nameless |= (ends - starts == 1) & dated & text.of_class("month", at=starts)
-    return np.column_stack([starts, ends])[~nameless & (ends - starts <= _LONGEST_RUN)]
+    kept = ~nameless & (ends - starts <= _LONGEST_RUN)
+    return np.column_stack([starts[kept], ends[kept]])
 
 
 def _overlay(runs: Ints, phrases: Ints) -> Ints:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from safetensors import SafetensorError
@@ -179,7 +179,7 @@ def count_windows(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     height, width = shape
     key: type[np.signedinteger[Any]] = np.int32 if height * width < 2**31 else np.int64
     columns = np.pad(np.where(columns < width, columns, -1), WINDOW, constant_values=-1)
-    counts: Sparse = csr_array((height, width), dtype=np.int32)
+    counts = cast("Sparse", csr_array(shape, dtype=np.int32))
     for start in range(0, len(rows), _STRIDE):
         part = rows[start : start + _STRIDE]
         targets = np.flatnonzero((part >= 0) & (part < height))
