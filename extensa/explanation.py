@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from extensa.completion import check_top, require_model, scored
+from extensa.completion import check_top, excluded, require_model, scored
+from extensa.embeddings import learning
 from extensa.kg.arrays import Ints
 from extensa.kg.memberships import Memberships
 from extensa.kg.table import Lookup, Table
-from extensa.reasoning.pairs import look_up, pack
+from extensa.reasoning.pairs import look_up, pack, unpack
 from extensa.reasoning.rules import Kind
 
 if TYPE_CHECKING:
     from extensa.kg.graph import KnowledgeGraph
     from extensa.knowledge_base import KnowledgeBase
+    from extensa.reasoning.entailment import Completed
 
 
 class Evidence(NamedTuple):
@@ -28,6 +30,8 @@ class Evidence(NamedTuple):
     reason: str
     weight: float | None
     sparql: str
+
+    UNSHOWN = frozenset({"sparql"})  # type: ignore[misc]
 
 
 class Suspect(NamedTuple):
@@ -55,19 +59,17 @@ def reasons(
     kb: KnowledgeBase, entities: Ints, classes: Ints, *, top: int = 3
 ) -> list[list[Evidence]]:
     """Give the evidence on each of many pairs. A decision or an axiom that rules comes first."""
-    found = [[ruling] if ruling else [] for ruling in _rulings(kb, entities, classes)]
+    completed, keys = scored(kb, entities, classes), pack(entities, classes)
+    found = [[ruling] if ruling else [] for ruling in _rulings(kb, completed, keys)]
     known = np.flatnonzero(classes < kb.learning.memberships.shape[1])
-    if kb.learning.model and len(known):
+    if len(known) and (model := kb.learning.model):
         from extensa.embeddings.explanation import explain
 
-        rows = scored(kb, entities[known], classes[known]).memberships
-        pairs = entities[known], classes[known]
-        supports = look_up(pack(rows.entities, rows.classes), rows.support, pack(*pairs), 0)
-        learned = explain(kb.learning.model, *pairs, supports, kb.graph, top=top)
+        rows = completed.memberships
+        supports = look_up(pack(rows.entities, rows.classes), rows.support, keys[known])
+        learned = explain(model, entities[known], classes[known], supports, kb.graph, top=top)
         for position, each in zip(known.tolist(), learned, strict=True):
-            found[position] += [
-                Evidence(one.text, round(one.weight, 4), one.sparql) for one in each
-            ]
+            found[position] += [Evidence(r.text, round(float(r.weight), 4), r.sparql) for r in each]
     return [each[:top] for each in found]
 
 
@@ -79,9 +81,7 @@ def suspects(kb: KnowledgeBase) -> tuple[Memberships, Ints]:
     rows = kb.learning.memberships
     if kb.learning.kind is None:
         return rows, np.empty(0, np.int64)
-    from extensa.embeddings.learning import audit
-
-    ranked = audit(kb.learning, len(rows))
+    ranked = learning.audit(kb.learning, len(rows))
     return rows, ranked[kb.review.undecided(rows.entities[ranked], rows.classes[ranked])]
 
 
@@ -108,10 +108,9 @@ def _against(found: list[Evidence]) -> str:
     return next(against, "Little else about the entity speaks for this class.")
 
 
-def _rulings(kb: KnowledgeBase, entities: Ints, classes: Ints) -> list[Evidence | None]:
-    """Find the decision, the disjointness or the entailing axiom that settles each pair."""
+def _rulings(kb: KnowledgeBase, completed: Completed, keys: Ints) -> list[Evidence | None]:
+    """Find the decision, the disjointness or the entailing axiom that settles each packed pair."""
     graph, labels = kb.graph, kb.graph.class_labels
-    completed, keys = scored(kb, entities, classes), pack(entities, classes)
     rows = completed.memberships
     axioms = look_up(pack(rows.entities, rows.classes), completed.axioms, keys, -1)
     rulings = {
@@ -119,7 +118,7 @@ def _rulings(kb: KnowledgeBase, entities: Ints, classes: Ints) -> list[Evidence 
         for key, axiom in zip(keys.tolist(), axioms.tolist(), strict=True)
         if axiom >= 0
     }
-    clashes = completed.clash_rows[np.isin(pack(*completed.clash_rows.T[:2]), keys)]
+    clashes = excluded(kb, *unpack(keys))
     for key, (held, ours, theirs) in zip(pack(*clashes.T[:2]), clashes[:, 3:], strict=True):
         rulings[int(key)] = Evidence(
             f"It is asserted to be in {labels[held]}, and the ontology declares {labels[theirs]} "

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from extensa import completion
-from extensa.completion import Link, Membership
+from extensa.completion import Link
 from extensa.kg.arrays import Floats, Ints
 from extensa.kg.assertions import RESULTS_GRAPH
 from extensa.kg.memberships import Memberships
 from extensa.kg.table import Table
+from extensa.listing import Membership
 from extensa.reasoning.logic import Logic
 from extensa.reasoning.pairs import look_up, pack
 

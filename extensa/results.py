@@ -10,7 +10,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from extensa import completion
 from extensa.decisions import Decisions
 from extensa.destination import STORE, check_destination, keep_own_files
 from extensa.embeddings.learning import Learning
@@ -19,6 +18,7 @@ from extensa.kg.errors import InputError, InputWarning
 from extensa.kg.graph import GRAPH_FILE, KnowledgeGraph
 from extensa.kg.parts import StoredParts, save_parts
 from extensa.knowledge_base import KnowledgeBase
+from extensa.listing import written
 from extensa.manifest import MANIFEST, Checksum, Manifest
 from extensa.reasoning.comparison import Comparison
 from extensa.reasoning.entailment import Completed
@@ -85,9 +85,8 @@ def _write_store(kb: KnowledgeBase, store: Path) -> None:
 def _write_outputs(kb: KnowledgeBase, folder: Path) -> None:
     from extensa.report import render_report
 
-    written = completion.significant(kb.completed.memberships)
     tables: dict[str, Table[Any]] = {
-        "memberships": completion.tabulate(kb.completed, written),
+        "memberships": written(kb.completed).to_table(kb.completed),
         "hierarchy": kb.hierarchy.to_table(),
         "comparison": kb.comparison.to_table(),
         "completeness": kb.class_completeness(),

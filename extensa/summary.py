@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from extensa.completion import tabulate
+from extensa.embeddings.learning import SUSPECT, suspicion
 from extensa.explanation import suspects
 from extensa.kg.arrays import Ints
 from extensa.kg.cells import terminal_cell
 from extensa.kg.errors import InputError
 from extensa.kg.memberships import MIN_DEGREE, Status
+from extensa.kg.readers.reports import counted
 from extensa.kg.table import Lookup, Table
 from extensa.reasoning.comparison import Finding
 
@@ -35,9 +37,9 @@ def summarise(kb: KnowledgeBase) -> str:
     """Give the closing summary of a run."""
     counts = kb.manifest.counts
     size = (
-        f"{_count(counts['entities'], 'entity', 'entities')}, "
-        f"{_count(counts['classes'], 'class', 'classes')} and "
-        f"{_count(counts['asserted'], 'asserted type')}, in {_count(counts['triples'], 'triple')}."
+        f"{counted(counts['entities'], 'entity', 'entities')}, "
+        f"{counted(counts['classes'], 'class', 'classes')} and "
+        f"{counted(counts['asserted'], 'asserted type')}, in {counted(counts['triples'], 'triple')}."
     )
     sections = (_trust(kb), _missing(kb), _suspect(kb), _new_axioms(kb), _doubtful(kb), _notes(kb))
     texts = ("\n".join(section) for section in sections)
@@ -67,12 +69,13 @@ def _trust(kb: KnowledgeBase) -> Iterator[str]:
             f"Of {quality.held_out:,} held-out types, the model ranked {quality.hits_at_1:.0%} "
             f"first and {quality.hits_at_10:.0%} in its top ten (MRR {quality.mrr:.3f})."
         )
+        # A prediction that was not held out may still be true, which only completeness allows for.
+        how = "an estimated" if completeness else "at least"
         for row in quality.thresholds:
             if row.degree in (LIKELY, 0.9) and row.predictions:
                 yield _sentence(
-                    f"From degree {row.degree}, {row.precision:.0%} of "
-                    f"{_count(row.predictions, 'prediction')} were right, and they found "
-                    f"{row.recall:.0%} of those types."
+                    f"Predictions from degree {row.degree} found {row.recall:.0%} of them, and "
+                    f"{how} {row.precision:.0%} of those predictions are right."
                 )
     if completeness:
         source = "by your setting" if kb.manifest.settings["completeness"] else "by estimate"
@@ -96,8 +99,9 @@ def _missing(kb: KnowledgeBase) -> Iterator[str]:
 
 def _suspect(kb: KnowledgeBase) -> Iterator[str]:
     rows, ranked = suspects(kb)
-    if len(ranked):
-        yield "Suspect types: the assertions that the rest of the graph speaks against most"
+    if kb.learning.kind:
+        ranked = ranked[suspicion(rows)[ranked] >= SUSPECT]
+        yield f"Suspect types: {len(ranked):,} that the rest of the graph speaks against"
         shown = ranked[:_SHOWN]
         columns = {
             "entity": Lookup(kb.graph.entity_labels, rows.entities[shown]),
@@ -129,12 +133,12 @@ def _notes(kb: KnowledgeBase) -> Iterator[str]:
     notes = list(kb.manifest.notes)
     if overlapping := kb.comparison.overlapping_disjoint:
         notes.append(
-            f"{_count(len(overlapping), 'pair')} of classes declared disjoint share members, such "
+            f"{counted(len(overlapping), 'pair')} of classes declared disjoint share members, such "
             f"as {overlapping[0].first_label} and {overlapping[0].second_label}."
         )
     clashes = kb.completed.clash_rows[:, 2] != Status.ASSERTED
     if dropped := int((clashes & (kb.completed.clash_degrees >= LIKELY)).sum()):
-        notes.append(f"Declared disjointness overruled {_count(dropped, 'likely type')}.")
+        notes.append(f"Declared disjointness overruled {counted(dropped, 'likely type')}.")
     if notes:
         yield "Notes"
         yield from map(_sentence, notes)
@@ -184,7 +188,3 @@ def _table(table: Table[Any]) -> Iterator[str]:
 
 def _sentence(text: str) -> str:
     return fill(terminal_cell(text), _WIDTH, initial_indent="  ", subsequent_indent="  ")
-
-
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

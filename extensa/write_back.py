@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from extensa.completion import significant
 from extensa.kg.assertions import RESULTS_GRAPH, XT, Inclusion, TurtleWriter
 from extensa.kg.errors import InputError
 from extensa.kg.names import XSD
@@ -31,7 +30,7 @@ def result_turtle(kb: KnowledgeBase) -> Iterator[str]:
     )
     yield writer.inclusions(_inclusions(kb)) + "\n"
     vias = [(Kind(kind).name.title(), index) for kind, index, _ in completed.rules.axioms.tolist()]
-    written = significant(completed.memberships)
+    written = completed.memberships.is_significant
     yield from writer.memberships(completed.memberships[written], completed.axioms[written], vias)
 
 

@@ -57,7 +57,8 @@ class Table(Sequence[Row]):
     """A sequence of named tuples, stored by column.
 
     A field ``class_`` is the column ``class``. A field ``x_label`` is shown in place of ``x`` to
-    people, and beside it in files. Floats have four decimal places, and ``None`` is an empty cell.
+    people, and beside it in files. Columns that the row type lists as ``UNSHOWN`` are for files
+    alone. Floats have four decimal places, and ``None`` is an empty cell.
 
     >>> table = Table.from_columns({"entity": ["ex:ada"], "degree": np.array([0.93118])})
     >>> table[0].degree, table["entity"]
@@ -169,11 +170,11 @@ class Table(Sequence[Row]):
         return f"... {len(self):,} rows in all" if len(self) > _PREVIEW else ""
 
     def _shown(self) -> dict[str, Column]:
-        labels = {name + _LABEL for name in self._data}
+        unshown = {name + _LABEL for name in self._data} | getattr(self._row_type, "UNSHOWN", set())
         return {
             name: self._data.get(name + _LABEL, column)
             for name, column in self._data.items()
-            if name not in labels
+            if name not in unshown
         }
 
     def _aligned(self) -> Iterator[str]:
@@ -188,7 +189,10 @@ class Table(Sequence[Row]):
             texts = set(_texts(column, terminal_cell))
             if texts != {""}:
                 width = min(max(map(cell_len, texts | {name})), _WIDEST)
-                layout[name] = (width, any(isinstance(x, int | float) for x in _values(column[:1])))
+                layout[name] = (
+                    width,
+                    any(isinstance(x, int | float) for x in _values(column[:_PREVIEW])),
+                )
         yield "  ".join(pad(name, *shape) for name, shape in layout.items()).rstrip() + "\n"
         for chunk in self._chunks():
             cells = [

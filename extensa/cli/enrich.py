@@ -10,6 +10,7 @@ from typer import Option
 
 from extensa.cli import options
 from extensa.cli.console import say
+from extensa.cli.options import option
 from extensa.cli.reading import Sources, with_reading_options
 from extensa.kg.errors import InputError
 from extensa.kg.readers.options import ReadOptions
@@ -28,10 +29,6 @@ class ModelName(StrEnum):
     ONTODS = "ontods"
 
 
-def _option(flag: str, metavar: str | None, help_: str, panel: str | None = None) -> Any:
-    return Option(flag, metavar=metavar, help=help_, rich_help_panel=panel)
-
-
 @with_reading_options
 def enrich(
     files: Sources,
@@ -40,11 +37,11 @@ def enrich(
     ],
     *,
     decisions: Annotated[
-        Path | None, _option("--decisions", "FILE", "Apply the decisions that a report downloaded.")
+        Path | None, option("--decisions", "FILE", "Apply the decisions that a report downloaded.")
     ] = None,
     fail_on: Annotated[
         str,
-        _option(
+        option(
             "--fail-on",
             "VERDICTS",
             "End with status 1 if any axiom gets one of these, such as unsupported,reversed.",
@@ -52,15 +49,15 @@ def enrich(
     ] = "",
     strictness: Annotated[
         float | None,
-        _option("--strictness", "SHARE", "The least inclusion of an induced edge, up to 1."),
+        option("--strictness", "SHARE", "The least inclusion of an induced edge, up to 1."),
     ] = None,
     scheduler: Annotated[
-        str | None, _option("--scheduler", "ADDRESS", "Run the sharded stages on a Dask cluster.")
+        str | None, option("--scheduler", "ADDRESS", "Run the sharded stages on a Dask cluster.")
     ] = None,
     seed: options.Seed = 0,
     completeness: Annotated[
         list[str] | None,
-        _option(
+        option(
             "--completeness",
             "[CLASS=]SHARE",
             "The share of true memberships that the graph asserts, overall or for one class. "
@@ -72,12 +69,12 @@ def enrich(
     encoder: options.Encoder = None,
     corpus: options.Corpus = None,
     model: Annotated[
-        ModelName, _option("--model", None, "Our model, or one of Cheung's.", options.LEARNING)
+        ModelName, option("--model", None, "Our model, or one of Cheung's.", options.LEARNING)
     ] = ModelName.DEFAULT,
     trials: options.Trials = 0,
     reuse: Annotated[
         Path | None,
-        _option("--reuse", "DIR", "Apply an earlier result's model, untrained.", options.LEARNING),
+        option("--reuse", "DIR", "Apply an earlier result's model, untrained.", options.LEARNING),
     ] = None,
     device: options.Device = "cpu",
     reading: ReadOptions,

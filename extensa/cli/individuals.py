@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from extensa.cli.console import print_table, progress_bars, say
-from extensa.cli.options import Format, FormatOption, Top
+from extensa.cli.console import print_table, say
+from extensa.cli.options import Format, FormatOption, Top, option
 from extensa.kg.errors import InputError
+from extensa.progress import progress_bars
 
 if TYPE_CHECKING:
     from extensa.individuals import Individuals
@@ -26,35 +27,29 @@ class Show(StrEnum):
     TESTS = "tests"
 
 
-def _option(
-    flag: str, metavar: str | None, help_: str, panel: str | None = None, **more: Any
-) -> Any:
-    return Option(flag, metavar=metavar, help=help_, rich_help_panel=panel, **more)
-
-
 def individuals(
     texts: Annotated[
         list[Path],
         Argument(
-            metavar="TEXT...",
+            metavar="TEXT",
             help="English text files, plain or compressed, or folders of them.",
             show_default=False,
         ),
     ],
     *,
     kinds: Annotated[
-        str, _option("--kinds", "a,b", "Any nouns, or classes of the graph.")
+        str, option("--kinds", "a,b", "Any nouns, or classes of the graph.")
     ] = "man,woman,place,animal",
     background: Annotated[
         Path | None,
-        _option("--background", "PATH", "Much text, or a saved space. Otherwise TEXT is its own."),
+        option("--background", "PATH", "Much text, or a saved space. Otherwise TEXT is its own."),
     ] = None,
     save_background: Annotated[
-        Path | None, _option("--save-background", "FILE", "Save the space, to give next time.")
+        Path | None, option("--save-background", "FILE", "Save the space, to give next time.")
     ] = None,
     show: Annotated[
         Show,
-        _option(
+        option(
             "--show",
             None,
             "Each name's kinds, its forms, its strongest contexts, or Herbelot's tests.",
@@ -66,28 +61,28 @@ def individuals(
     ] = None,
     output_format: FormatOption = Format.TABLE,
     names: Annotated[
-        str | None, _option("--names", "A,B", "Only these. Otherwise they are found.", _NAMES)
+        str | None, option("--names", "A,B", "Only these. Otherwise they are found.", _NAMES)
     ] = None,
     graph: Annotated[
         list[Path] | None,
-        _option("--graph", "FILE", "Take names from a graph's labels and aliases.", _NAMES),
+        option("--graph", "FILE", "Take names from a graph's labels and aliases.", _NAMES),
     ] = None,
     aliases: Annotated[
         Path | None,
-        _option("--aliases", "FILE", "Corrections, as lines of 'Name: alias, alias'.", _NAMES),
+        option("--aliases", "FILE", "Corrections, as lines of 'Name: alias, alias'.", _NAMES),
     ] = None,
     min_mentions: Annotated[
-        int | None, _option("--min-mentions", "N", "Leave out rarer names.", _NAMES, min=1)
+        int | None, option("--min-mentions", "N", "Leave out rarer names.", _NAMES, min=1)
     ] = None,
     plot: Annotated[
         Path | None,
-        _option("--plot", "FILE", "Plot individuals and kinds, as .svg, .png or .pdf.", _VECTORS),
+        option("--plot", "FILE", "Plot individuals and kinds, as .svg, .png or .pdf.", _VECTORS),
     ] = None,
     m: Annotated[
-        int, _option("-m", "N", "How many contexts reweight the kind.", _VECTORS, min=1)
+        int, option("-m", "N", "How many contexts reweight the kind.", _VECTORS, min=1)
     ] = 20,
     p: Annotated[
-        float, _option("-p", "POWER", "Higher is more distinct, and less like the kind.", _VECTORS)
+        float, option("-p", "POWER", "Higher is more distinct, and less like the kind.", _VECTORS)
     ] = 6,
     top: Top = 10,
 ) -> None:

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -13,6 +13,13 @@ class Format(StrEnum):
     TABLE = "table"
     TSV = "tsv"
     JSON = "json"
+
+
+def option(
+    flag: str, metavar: str | None, help_: str, panel: str | None = None, **more: Any
+) -> Any:
+    """Declare an option, in a panel of the help page if one is named."""
+    return Option(flag, metavar=metavar, help=help_, rich_help_panel=panel, **more)
 
 
 LEARNING = "Learning"
@@ -26,54 +33,29 @@ FormatOption = Annotated[
 Top = Annotated[int, Option("--top", metavar="K", min=1, help="How many of the best to list.")]
 
 Seed = Annotated[
-    int,
-    Option(
-        "--seed",
-        metavar="N",
-        min=0,
-        max=2**32 - 1,
-        help="The seed of every random draw.",
-        rich_help_panel=LEARNING,
-    ),
+    int, option("--seed", "N", "The seed of every random draw.", LEARNING, min=0, max=2**32 - 1)
 ]
-Device = Annotated[
-    str,
-    Option("--device", metavar="cpu|cuda", help="Where torch runs.", rich_help_panel=LEARNING),
-]
+Device = Annotated[str, option("--device", "cpu|cuda", "Where torch runs.", LEARNING)]
 VectorsFile = Annotated[
     Path | None,
-    Option(
-        "--vectors",
-        metavar="FILE",
-        help="Word or entity vectors: word2vec, GloVe or fastText.",
-        rich_help_panel=LEARNING,
-    ),
+    option("--vectors", "FILE", "Word or entity vectors: word2vec, GloVe or fastText.", LEARNING),
 ]
 Encoder = Annotated[
     str | None,
-    Option(
+    option(
         "--encoder",
-        metavar="NAME",
-        help="A sentence-transformers model, by name or folder, to embed labels and descriptions.",
-        rich_help_panel=LEARNING,
+        "NAME",
+        "A sentence-transformers model, by name or folder, to embed labels and descriptions.",
+        LEARNING,
     ),
 ]
 Corpus = Annotated[
     Path | None,
-    Option(
-        "--corpus",
-        metavar="PATH",
-        help="A text file, or a folder of them, that mentions the entities.",
-        rich_help_panel=LEARNING,
-    ),
+    option("--corpus", "PATH", "Text that mentions the entities: a file or a folder.", LEARNING),
 ]
 Trials = Annotated[
     int,
-    Option(
-        "--trials",
-        metavar="N",
-        min=0,
-        help="Trials of Bayesian tuning for the models ds, onto and ontods.",
-        rich_help_panel=LEARNING,
+    option(
+        "--trials", "N", "Trials of tuning for the models ds, onto and ontods.", LEARNING, min=0
     ),
 ]

@@ -12,7 +12,7 @@ from extensa.kg.readers.options import ReadOptions
 Sources = Annotated[
     list[str],
     typer.Argument(
-        metavar="FILE...",
+        metavar="FILE",
         help="RDF, OWL or tables, plain or compressed, or the URL of a SPARQL endpoint.",
         show_default=False,
     ),

@@ -9,13 +9,13 @@ from extensa.kg.errors import InputWarning
 PLACES_SHOWN = 3
 
 
-def counted(number: int, noun: str) -> str:
+def counted(number: int, noun: str, plural: str = "") -> str:
     """Write a number with its noun.
 
     >>> counted(1, "line"), counted(1200, "line")
     ('1 line', '1,200 lines')
     """
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def report(source: object, what: str, places: Sequence[str] = (), remedy: str = "") -> None:

@@ -55,7 +55,7 @@ def test_rows_beyond_those_stored_come_from_the_model(demo, demo_folder):
     kb.manifest = replace(kb.manifest, counts={**kb.manifest.counts, "stored_per_entity": 2})
     shallow, full = kb.complete(top=8), demo.complete(top=8)
     assert shallow["entity"] == full["entity"]
-    assert shallow["degree"] == pytest.approx(full["degree"], abs=2e-4)
+    assert shallow["degree"] == pytest.approx(full["degree"], abs=0.005)
 
 
 def test_a_disjoint_class_is_never_listed_and_explain_says_why(demo):

@@ -31,11 +31,12 @@ KILLER = """
 import os, signal, sys
 from dataclasses import replace
 from pathlib import Path
-import extensa, extensa.folders
+import extensa, extensa.folders, extensa.report
 
 folder = Path(sys.argv[1])
 if sys.argv[2] == "renames":
     extensa.folders._exchange = lambda *_: False
+extensa.report.render_report = lambda kb: "a page"
 kb = extensa.load(folder)
 kb.save(folder.with_name("warm"))
 kb = extensa.load(folder.with_name("warm"))

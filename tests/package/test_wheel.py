@@ -48,7 +48,7 @@ def test_the_wheel_holds_every_file_and_only_under_our_name(source, wheel):
         ("" if name == "extensa" else "extensa/") + path.relative_to(source).as_posix()
         for name in ["extensa", *LAYERS]
         for path in (source / name).rglob("*")
-        if path.is_file()
+        if path.is_file() and not path.name.startswith(".")
     }
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected

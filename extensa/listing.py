@@ -1,0 +1,102 @@
+"""Completed memberships as the rows that users see: their order, names and labels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from extensa.kg.arrays import Floats, Ints
+from extensa.kg.memberships import Memberships, Status
+from extensa.kg.table import Lookup, Table
+from extensa.reasoning.pairs import pack
+from extensa.reasoning.rules import Kind
+
+if TYPE_CHECKING:
+    from extensa.kg.graph import KnowledgeGraph
+    from extensa.reasoning.entailment import Completed
+
+_PREDICATES = {
+    Kind.SUBCLASS: "rdfs:subClassOf",
+    Kind.DOMAIN: "rdfs:domain",
+    Kind.RANGE: "rdfs:range",
+}
+
+
+class Membership(NamedTuple):
+    """An entity's degree in a class, with the axiom that it comes through if it is entailed."""
+
+    entity: str
+    class_: str
+    degree: float
+    support: float
+    status: str
+    axiom: str
+    entity_label: str
+    class_label: str
+
+
+class Picked(NamedTuple):
+    """Columns of completed memberships, in any order."""
+
+    entities: Ints
+    classes: Ints
+    degree: Floats
+    support: Floats
+    status: Ints
+    axioms: Ints
+
+    @classmethod
+    def of(cls, completed: Completed, positions: Ints) -> Picked:
+        """Pick memberships by position."""
+        rows = completed.memberships
+        columns = rows.entities, rows.classes, rows.degree, rows.support, rows.status
+        return cls(*columns, completed.axioms).at(positions)
+
+    def at(self, positions: Ints) -> Picked:
+        """Pick again among these."""
+        return self._make(column[positions] for column in self)
+
+    def to_table(self, completed: Completed, new: Sequence[str] = ()) -> Table[Membership]:
+        """Give the rows their names and labels.
+
+        :param new: what to call the entities, if they are not the graph's.
+        """
+        graph = completed.graph
+        used, positions = np.unique(self.axioms, return_inverse=True)
+        axioms = [_spell(graph, completed.rules.axioms[row]) if row >= 0 else "" for row in used]
+        return Table(
+            Membership,
+            entity=Lookup(new or graph.entities, self.entities),
+            class_=Lookup(graph.classes, self.classes),
+            degree=self.degree,
+            support=self.support,
+            status=Lookup([str(status) for status in Status], self.status),
+            axiom=Lookup(axioms, positions),
+            entity_label=Lookup(new or graph.entity_labels, self.entities),
+            class_label=Lookup(graph.class_labels, self.classes),
+        )
+
+
+def written(completed: Completed) -> Picked:
+    """Pick the memberships that a result's files hold, in their order there."""
+    rows = completed.memberships
+    return Picked.of(completed, in_order(rows, np.flatnonzero(rows.is_significant)))
+
+
+def in_order(rows: Memberships, positions: Ints) -> Ints:
+    """Sort positions by entity, with the asserted first, then by falling degree and score."""
+    # Two sorts by one integer are many times faster than one sort by four keys.
+    for values in (rows.score, np.where(rows.status == Status.ASSERTED, 2, rows.degree)):
+        # Floats that are not negative order as their bits do.
+        bits = values[positions].astype(np.float32).view(np.int32)
+        keys = pack(rows.entities[positions], np.iinfo(np.int32).max - bits.clip(0))
+        positions = positions[np.argsort(keys, kind="stable")]
+    return positions
+
+
+def _spell(graph: KnowledgeGraph, axiom: Ints) -> str:
+    kind, subject, class_ = axiom.tolist()
+    names = graph.classes if kind == Kind.SUBCLASS else graph.relations
+    return f"{graph.short(names[subject])} {_PREDICATES[kind]} {graph.short(graph.classes[class_])}"
