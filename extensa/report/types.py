@@ -18,22 +18,43 @@ if TYPE_CHECKING:
 
 #: A page holds this many rows at most. Entailed types have a quota of their own, since an ontology
 #: can entail enough certain ones to crowd out every prediction.
-MAX_MISSING = {Status.PREDICTED: 4000, Status.ENTAILED: 1000}
+MAX_MISSING = {Status.PREDICTED: 5000, Status.ENTAILED: 1000}
 MAX_SUSPECT = 1000
 REASONS = 3
 
 
 def missing_table(kb: KnowledgeBase, mentions: Mentions) -> dict[str, Any]:
-    """List the best predicted types, and then the best entailed ones."""
+    """List predicted types, and then entailed ones."""
     rows = kb.memberships.significant()
     rows = rows[rows.status != Status.ASSERTED]
     order = np.lexsort((-rows.score, -rows.degree))
-    best = [order[rows.status[order] == status][:most] for status, most in MAX_MISSING.items()]
+    best = [
+        _varied(rows, order[rows.status[order] == status], most)
+        for status, most in MAX_MISSING.items()
+    ]
     return {
         "total": len(rows),
         "likely": int((rows.degree >= LIKELY).sum()),
         "rows": _columns(kb, mentions, rows, np.concatenate(best)),
     }
+
+
+def _varied(rows: Memberships, ranked: Ints, most: int) -> Ints:
+    """Choose among ranked positions so that a few large classes don't fill the table.
+
+    Half are the best of all. For the other half, the classes take turns with their next likely
+    row. They also take turns in the result, among degrees that look the same at two places.
+    """
+    classes, degrees, ranks = rows.classes[ranked], rows.degree[ranked], np.arange(len(ranked))
+    by_class = np.argsort(classes, kind="stable")
+    turns = np.empty_like(ranks)
+    turns[by_class] = ranks - np.searchsorted(classes[by_class], classes[by_class])
+    waits = np.select([ranks < most // 2, degrees >= LIKELY], [-1, turns], len(ranked))
+    chosen = np.argsort(waits, kind="stable")[:most]
+    shown = np.minimum(
+        degrees[chosen].round(2), np.where(degrees[chosen] < 1, 0.99, 1).astype(degrees.dtype)
+    )
+    return ranked[chosen[np.lexsort((chosen, turns[chosen], -shown))]]
 
 
 def suspect_table(kb: KnowledgeBase, mentions: Mentions) -> dict[str, Any]:

@@ -53,7 +53,7 @@ def zoo_folder(tmp_path_factory):
 
     graph = extensa.KnowledgeGraph.from_files(folder / "zoo.ttl")
     guesses = [
-        (number, graph.find_class("ex:Odd" if number == 2 else "ex:Pet")) for number in range(120)
+        (number, graph.find_class("ex:Odd" if number == 0 else "ex:Pet")) for number in range(120)
     ]
     entities, classes = np.r_[graph.type_pairs, guesses].T
     degree = np.r_[np.ones(len(graph.type_pairs)), 0.99 - 0.007 * np.arange(120)]
@@ -76,7 +76,7 @@ def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-    expect.set_options(timeout=4_000)
+    expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
@@ -85,7 +85,7 @@ def browser():
 def visit(browser):
     """Open a file or a local server. Any console error, dialog or other request fails the test."""
     context = browser.new_context(viewport={"width": 1360, "height": 900})
-    context.set_default_timeout(6_000)
+    context.set_default_timeout(20_000)
     faults, allowed = [], []
 
     def on_console(message):

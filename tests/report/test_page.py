@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 import extensa
 from extensa.kg.memberships import Status
 from extensa.report import edges, render_report, types
+from extensa.report.findings import gather_findings
 
 VIEWS = ["overview", "missing", "suspect", "hierarchy", "decisions"]
 
@@ -70,6 +71,21 @@ def test_a_table_that_is_cut_says_where_the_rest_is(visit, zoo_folder, tmp_path,
     expect(page.locator(".cut")).to_contain_text(re.compile("7 of 120.*memberships.tsv", re.S))
     page.get_by_role("link", name="Hierarchy").click()
     expect(page.locator(".cut")).to_contain_text(re.compile("2 of.*comparison.tsv", re.S))
+
+
+def test_a_cut_table_keeps_the_best_rows_and_the_best_of_each_class(demo, monkeypatch):
+    likely = [
+        row for row in demo.complete(top=30) if row.status == "predicted" and row.degree >= 0.5
+    ]
+    classes = {row.class_ for row in likely}
+    monkeypatch.setattr(types, "MAX_MISSING", {Status.PREDICTED: 2 * len(classes)})
+    findings = gather_findings(demo)
+    rows = findings["missing"]["rows"]
+    best = [
+        sorted(degrees)[-len(classes) :] for degrees in (rows["degree"], [r.degree for r in likely])
+    ]
+    assert best[0] == best[1]
+    assert {findings["classes"]["name"][number] for number in rows["object"]} >= classes
 
 
 def test_a_graph_too_small_to_learn_from_says_so(visit, tmp_path):

@@ -110,7 +110,7 @@ def test_a_review_becomes_a_patch_that_applies(visit, zoo_folder, download, cli,
     graph.update(patch.read_text())
     assert before - set(graph) == {(EX.Animal, rdflib.RDFS.subClassOf, EX.Cat)}
     assert set(graph) - before == {
-        (EX.a000, rdflib.RDF.type, EX.Pet),
+        (EX.a000, rdflib.RDF.type, EX.Odd),
         (EX.Cat, rdflib.RDFS.subClassOf, EX.Animal),
     }
 

@@ -61,6 +61,6 @@ def test_labels_with_markup_stay_text(visit, zoo_folder, markup, download):
     page.get_by_role("option").click()
     expect(page.locator(".node[aria-current=true] .label")).to_have_text(markup)
     _, (entry,) = download(page)
-    assert entry["labels"] == [markup, "Pet"]
+    assert entry["labels"] == [markup, markup]
     expect(page.locator("tbody")).to_contain_text(markup)
     expect(page.locator("img")).to_have_count(0)

@@ -68,7 +68,7 @@ const VERDICTS = {
   },
   induced: {
     title: "Induced only",
-    meaning: "In the data, but not proposed: the ontology implies it, or the evidence is thin.",
+    meaning: "In the data, but not proposed: already implied, or too weakly founded.",
   },
 };
 

@@ -201,7 +201,7 @@ function Picture({ focus, pinned, selected, onSelect, onFocusClass }) {
 
   useLayoutEffect(() => {
     const { clientWidth, clientHeight, scrollWidth, scrollHeight } = frame.current;
-    const { x, y } = routes.find(({ edge }) => edge === pinned) ?? boxes.get(focus);
+    const { x, y } = routes.find(({ edge }) => edge === selected) ?? boxes.get(focus);
     frame.current.scrollTo(
       (x / width) * scrollWidth - clientWidth / 2,
       (y / height) * scrollHeight - clientHeight / 2,

@@ -86,8 +86,8 @@ function HeldOut({ quality }) {
       time, and among its first ten <b>${percent(quality.hits_at_10)}</b> of the time.${" "}
       ${
         strict
-          ? html`From degree ${strict.degree}, <b>${percent(strict.precision)}</b> of its
-            predictions were right, and they found <b>${percent(strict.recall)}</b> of what was
+          ? html`From degree ${strict.degree}, an estimated <b>${percent(strict.precision)}</b> of
+            its predictions were right, and they found <b>${percent(strict.recall)}</b> of what was
             hidden.`
           : "It was never sure enough to predict one."
       }
@@ -131,7 +131,7 @@ function HeldOut({ quality }) {
       </section>
       <section class="card">
         <h3>Thresholds</h3>
-        <p class="muted">The same test, in numbers.</p>
+        <p class="muted">Precision allows for types that the graph itself lacks.</p>
         <${Table} label="Thresholds" columns=${THRESHOLD_COLUMNS} rows=${thresholds} />
       </section>
     </div>`

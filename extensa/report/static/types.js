@@ -3,10 +3,12 @@
 const Reasons = ({ reasons: [first, ...others] }) =>
   others.length
     ? html`<details class="reasons">
-        <summary>${first} <span class="link">${others.length} more</span></summary>
-        ${others.map((reason) => html`<p>${reason}</p>`)}
+        <summary>${wrappable(first)} <span class="link">${others.length} more</span></summary>
+        ${others.map((reason) => html`<p>${wrappable(reason)}</p>`)}
       </details>`
-    : html`<p class="reasons">${first ?? "No single piece of evidence stands out."}</p>`;
+    : html`<p class="reasons">${wrappable(first ?? "No single piece of evidence stands out.")}</p>`;
+
+const SUPPORT_HINT = "How likely the graph is to assert it, judging by everything else";
 
 const TYPE_COLUMNS = {
   entity: {
@@ -38,10 +40,18 @@ const TYPE_COLUMNS = {
   support: {
     title: "Support",
     name: "share support",
-    hint: "How likely the graph is to assert it, judging by everything else about the entity",
+    hint: SUPPORT_HINT,
     first: "descending",
     sortBy: (row) => row.support,
     cell: ({ support }) => html`<${Meter} share=${support} />`,
+  },
+  lowSupport: {
+    title: "Support",
+    name: "share",
+    hint: SUPPORT_HINT,
+    sortBy: (row) => row.support,
+    cell: ({ support }) =>
+      html`<div class="number">${support ? support.toFixed(4) : "< 0.0001"}</div>`,
   },
   reason: {
     title: "Why",
@@ -143,7 +153,10 @@ const DEGREE_LIMIT = {
 
 const SUPPORT_LIMIT = {
   label: "Greatest support",
-  options: [["", "Any support"], ...[0.25, 0.1, 0.05, 0.01].map((n) => [n, `Support up to ${n}`])],
+  options: [
+    ["", "Any support"],
+    ...[0.05, 0.01, 0.001, 0.0001].map((n) => [n, `Support up to ${n}`]),
+  ],
   test: (row, bound) => row.support <= bound,
 };
 
@@ -151,8 +164,8 @@ function MissingTypes() {
   const { total } = findings.missing;
   const cut =
     total > missingTypes.length &&
-    html`This page holds the best ${count(missingTypes.length)} of ${count(total)}. All of them are
-      in <code>memberships.tsv</code>, in the result’s folder.`;
+    html`This page holds ${count(missingTypes.length)} of ${count(total)}: the best of all, and the
+      best of each class. All of them are in <code>memberships.tsv</code>, in the result’s folder.`;
   return html`
     <${Heading} title="Missing types">
       Types that the graph doesn’t assert. The <b>degree</b> is the probability that one is true.
@@ -190,7 +203,7 @@ function SuspectTypes() {
           view="suspect"
           label="Suspect types"
           all=${suspectTypes}
-          columns=${["entity", "class", "support", "reason", "decision"]}
+          columns=${["entity", "class", "lowSupport", "reason", "decision"]}
           limit=${SUPPORT_LIMIT}
           cut=${cut}
         />`

@@ -36,15 +36,18 @@ const Meter = ({ share, format = decimal }) =>
     <span class="number">${format(share)}</span><${Bar} share=${share} />
   </span>`;
 
+/** Let a text wrap between the parts of its identifiers. */
+const wrappable = (text) =>
+  text.split(/(?<=[._/])(?=\p{L})/u).flatMap((part) => [part, html`<wbr />`]);
+
 /**
- * A thing's label. Of one that is a path, like `film.actor`, the last part stands out, and it may
- * wrap between its parts. A `clipped` label keeps to one line, and its path gives way first.
+ * A thing's label. Of one that is a path, like `film.actor`, the last part stands out.
+ * A `clipped` label keeps to one line, and its path gives way first.
  */
 function Label({ thing: { label, name }, clipped }) {
   const cut = /\s/.test(label) ? 0 : label.search(/(?<=\w[./])[a-z][^./]{2,}$/);
   const [path, leaf] = cut > 0 ? [label.slice(0, cut), label.slice(cut)] : ["", label];
-  const parts = (text) =>
-    clipped ? text : text.split(/(?<=[._/])/).flatMap((part) => [part, html`<wbr />`]);
+  const parts = (text) => (clipped ? text : wrappable(text));
   return html`<span class="label ${clipped ? "clipped" : ""}" title=${clipped ? label : name}>
     ${path && html`<span class="path">${parts(path)}</span>`}<b>${parts(leaf)}</b>
   </span>`;
