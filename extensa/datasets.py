@@ -65,7 +65,7 @@ def example_files() -> list[Path]:
 
 
 def example() -> KnowledgeGraph:
-    """Load the example: 460 well-known people, organisations and places, with planted faults."""
+    """Load the example: 510 well-known people, organisations and places, with planted faults."""
     from extensa.kg.graph import KnowledgeGraph
 
     return KnowledgeGraph.from_files(*example_files())

@@ -19,5 +19,5 @@ class Limits:
     """
 
     seconds: float = 30
-    megabytes: int = 2048
+    megabytes: int = 4096
     workers: int = 16

@@ -104,8 +104,9 @@ class Pool:
             try:
                 if stop := await self._watch(worker, asking, abandoned):
                     return Reply.of_error(task, *stop)
-                # A process seldom gives memory back, so one that has swollen is not used again.
-                if worker.megabytes_kept() < self._limits.megabytes / 2:
+                # A process seldom gives memory back, so what idle ones hold is limited too.
+                kept = sum(each.megabytes_kept() for each in [worker, *self._idle])
+                if kept < self._limits.megabytes:
                     self._idle.append(worker)
                 return asking.result()
             finally:

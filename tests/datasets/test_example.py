@@ -26,7 +26,7 @@ def name(graph, label):
 
 def test_the_files_have_the_listed_faults(graph):
     asserted, declared = set(graph.memberships()), set(graph.subclass_axioms())
-    assert len(graph.entities) == 460
+    assert len(graph.entities) == 510
     assert all(graph.facts.labels)
     assert all(graph.facts.descriptions)
     assert {(name(graph, row[0]), row[1]) in asserted for row in planted("Missing types")} == {

@@ -1,17 +1,16 @@
 """ontologies/extensa.ttl keeps step with what extensa writes."""
 
-from typing import get_args
-
 import pytest
 import rdflib
 from rdflib import OWL, RDF, RDFS
 
 from extensa import datasets
 from extensa.fuzzy_functions import FuzzyFunctions
-from extensa.kg.assertions import XT, Via
+from extensa.kg.assertions import XT
 from extensa.kg.memberships import Status
 from extensa.kg.sparql.store import Contents
 from extensa.reasoning.comparison import Verdict
+from extensa.reasoning.rules import Kind
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +32,7 @@ def terms(graph):
 
 def test_the_terms_are_those_in_use(vocabulary, written, demo):
     possible = {each.name.title() for each in [*Status, *Verdict]}
-    possible |= {f"via{kind}" for kind in get_args(get_args(Via)[0])}
+    possible |= {f"via{kind.name.title()}" for kind in Kind}
     contents = Contents(demo.graph, demo.memberships, demo.result_turtle)
     possible |= {iri.removeprefix(XT) for iri in FuzzyFunctions(demo, contents).by_iri()}
     assert terms(vocabulary) == terms(written) | possible | {"Status", "Verdict", "Function"}
