@@ -39,7 +39,8 @@ def summarise(kb: KnowledgeBase) -> str:
     size = (
         f"{counted(counts['entities'], 'entity', 'entities')}, "
         f"{counted(counts['classes'], 'class', 'classes')} and "
-        f"{counted(counts['asserted'], 'asserted type')}, in {counted(counts['triples'], 'triple')}."
+        f"{counted(counts['asserted'], 'asserted type')}, "
+        f"in {counted(counts['triples'], 'triple')}."
     )
     sections = (_trust(kb), _missing(kb), _suspect(kb), _new_axioms(kb), _doubtful(kb), _notes(kb))
     texts = ("\n".join(section) for section in sections)
@@ -74,8 +75,8 @@ def _trust(kb: KnowledgeBase) -> Iterator[str]:
         for row in quality.thresholds:
             if row.degree in (LIKELY, 0.9) and row.predictions:
                 yield _sentence(
-                    f"Predictions from degree {row.degree} found {row.recall:.0%} of them, and "
-                    f"{how} {row.precision:.0%} of those predictions are right."
+                    f"Predictions from degree {row.degree} found {row.recall:.0%} of those, and "
+                    f"{how} {row.precision:.0%} are right."
                 )
     if completeness:
         source = "by your setting" if kb.manifest.settings["completeness"] else "by estimate"
