@@ -35,7 +35,7 @@ def check_destination(folder: Path, inputs: Iterable[Path] = ()) -> Manifest | N
         raise InputError(f"{parent} is not a folder that you may write in. Name another place.")
     replaced = {target / name for name in [MANIFEST, *earlier.files]} if earlier else set()
     for path in inputs:
-        if path.resolve() in replaced or path.resolve().is_relative_to(target / CACHE):
+        if path.resolve() in replaced:
             raise InputError(
                 f"{path} is an input, and part of the result that would be replaced. "
                 "Copy it elsewhere, or name another folder for the result."
@@ -53,14 +53,15 @@ def keep_own_files(old: Path, earlier: Manifest, new: Path, inputs: Collection[s
     """
     walked = []
     for root, folders, files in os.walk(old, onerror=_fail):
+        if Path(root) == old / CACHE:
+            # Each cached store has a lock file of its name beside it.
+            folders[:] = [name for name in folders if f"{name}.lock" not in files]
+            files = [name for name in files if not name.endswith(".lock")]
         for path in (Path(root, name) for name in folders + files):
             name = path.relative_to(old).as_posix()
             if path.is_dir() and not path.is_symlink():
-                if name == CACHE:
-                    folders.remove(CACHE)
-                else:
-                    (new / name).mkdir(exist_ok=True)
-                    walked.append(name)
+                (new / name).mkdir(exist_ok=True)
+                walked.append(name)
             elif _is_own(path, name, earlier, inputs):
                 kept = _free_name(new / name, path)
                 _link(path, kept)

@@ -84,11 +84,12 @@ def enrich(
     graph.require_memberships()
     earlier = reuse if reuse is None or isinstance(reuse, KnowledgeBase) else load(reuse)
     sources = Sources(vectors=vectors, encoder=encoder, corpus=corpus)
-    if earlier and (vectors or encoder or trials or model != "default"):
-        raise InputError("A reused model brings its own settings and vectors. Leave those out.")
+    if earlier:
+        _check_reuse(earlier, sources, tuned=bool(trials) or model != "default")
+        model, encoder = earlier.manifest.settings["model"], earlier.manifest.settings["encoder"]
     settings = Settings(
-        model=earlier.manifest.settings["model"] if earlier else model,
-        seed=seed,
+        model=model,
+        seed=int(seed),
         device=device,
         trials=trials,
         completeness=completeness,
@@ -107,13 +108,11 @@ def enrich(
 
             runner = stack.enter_context(ClusterRunner(client, report))
         learning, embedder = _learn(graph, sources, settings, runner, earlier)
-        record = {name: value for name, value in asdict(settings).items() if name != "seed"} | {
-            "encoder": encoder and (Path(encoder).name if Path(encoder).exists() else encoder),
-            "strictness": strictness,
-            "reading": asdict(graph.options),
-        }
-        inputs = tuple(_inputs(graph, sources, decisions, earlier))
-        manifest = Manifest(inputs=inputs, seed=seed, settings=json.loads(json.dumps(record)))
+        manifest = Manifest(
+            inputs=tuple(_inputs(graph, sources, decisions, earlier)),
+            seed=settings.seed,
+            settings=_record(graph, settings, encoder, strictness),
+        )
         return _reason(graph, learning, manifest, decisions, runner, embedder)
 
 
@@ -144,6 +143,14 @@ def _check(settings: Settings, sources: Sources, strictness: float | None) -> No
         torch_device(settings.device)
 
 
+def _check_reuse(earlier: KnowledgeBase, sources: Sources, *, tuned: bool) -> None:
+    require_model(earlier)
+    if tuned or sources.vectors or sources.encoder:
+        raise InputError("A reused model brings its own settings and vectors. Leave those out.")
+    if sources.corpus and not earlier.embedder:
+        raise InputError("The reused model was trained with no corpus. Leave that out.")
+
+
 def _learn(
     graph: KnowledgeGraph,
     sources: Sources,
@@ -153,7 +160,7 @@ def _learn(
 ) -> tuple[Learning, Embedder | None]:
     facts = graph.facts
     if earlier:
-        model, embedder = require_model(earlier), earlier.embedder
+        model, embedder = earlier.learning.model, earlier.embedder
         vectors = embedder.embed_facts(facts, runner) if embedder else None
         if vectors and sources.corpus:
             from extensa.embeddings.distributional.mention_vectors import mention_vectors
@@ -209,6 +216,18 @@ def _reason(
     return KnowledgeBase(
         graph, learning, hierarchy, comparison, completed, decisions, embedder, manifest
     )
+
+
+def _record(
+    graph: KnowledgeGraph, settings: Settings, encoder: str | None, strictness: float | None
+) -> dict[str, Any]:
+    """Give the settings as they will be read back from JSON, with no path in them."""
+    record = {name: value for name, value in asdict(settings).items() if name != "seed"} | {
+        "encoder": encoder and (Path(encoder).name if Path(encoder).exists() else encoder),
+        "strictness": strictness,
+        "reading": asdict(graph.options),
+    }
+    return dict(json.loads(json.dumps(record, default=float)))
 
 
 def _inputs(

@@ -118,7 +118,7 @@ class _Stored(KnowledgeBase):
             path = folder / name
             if path.is_file() and path.stat().st_size == checksum.size:
                 continue
-            fault = f"{path} is {'damaged or edited' if path.exists() else 'missing'}."
+            fault = self._fault(path)
             if name.startswith(f"{STORE}/"):
                 raise InputError(f"{fault} {_AGAIN}")
             message = f"{fault} Answers come from {STORE}/, so they are not affected."
@@ -159,9 +159,12 @@ class _Stored(KnowledgeBase):
             raise InputError(f"{self._root / MANIFEST} is damaged: it lacks {part}. {_AGAIN}")
         for name in names:
             path = self._root / name
-            if path.is_file() and Checksum.of(path) == self.manifest.files[name]:
-                continue
-            if Manifest.from_folder(self._root) != self.manifest:
-                raise InputError(f"{self._root} was replaced by another run. Open it again.")
-            raise InputError(f"{path} is damaged. {_AGAIN}")
+            if not path.is_file() or Checksum.of(path) != self.manifest.files[name]:
+                raise InputError(f"{self._fault(path)} {_AGAIN}")
         return self._root / STORE / part
+
+    def _fault(self, path: Path) -> str:
+        """Say what is wrong with a file that differs from the manifest."""
+        if Manifest.from_folder(self._root) != self.manifest:
+            raise InputError(f"{self._root} was replaced by another run. Open it again.")
+        return f"{path} is {'damaged or edited' if path.exists() else 'missing'}."

@@ -74,7 +74,7 @@ def enrich(
     trials: options.Trials = 0,
     reuse: Annotated[
         Path | None,
-        option("--reuse", "DIR", "Apply an earlier result's model, untrained.", options.LEARNING),
+        option("--reuse", "DIR", "Apply an earlier result's model as it is.", options.LEARNING),
     ] = None,
     device: options.Device = "cpu",
     reading: ReadOptions,

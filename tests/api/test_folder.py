@@ -15,6 +15,7 @@ import pytest
 
 import extensa
 from extensa import InputError, InputWarning, folders
+from extensa.kg.sparql.store import Cache
 
 PROMISED = {
     "manifest.json",
@@ -205,7 +206,7 @@ def test_a_file_and_the_working_directory_are_refused(tiny, tiny_file, result, m
 def test_the_users_own_files_survive(tiny, result, tmp_path, snapshot, monkeypatch, atomic):
     if not atomic:
         monkeypatch.setattr(folders, "_exchange", lambda *_: False)
-    own = ["decisions.json", ".git/objects/ab", "store/mine.txt", "notes/cache/x"]
+    own = ["decisions.json", ".git/objects/ab", "store/mine.txt", "cache/mine/x", "Cargo.lock"]
     for name in own:
         (result / name).parent.mkdir(parents=True, exist_ok=True)
         (result / name).write_text(name)
@@ -216,6 +217,12 @@ def test_the_users_own_files_survive(tiny, result, tmp_path, snapshot, monkeypat
     assert [(result / name).read_text() for name in own] == own
     assert (result / "empty").is_dir()
     assert (result / "elsewhere").readlink() == tmp_path
+
+
+def test_cached_stores_are_dropped(tiny, result):
+    Cache(result / "cache", "a key").build("a store", lambda store: None)
+    tiny.save(result)
+    assert not list((result / "cache").iterdir())
 
 
 def test_edits_to_a_result_survive_under_another_name(tiny, result):

@@ -136,3 +136,5 @@ def test_a_reused_model_must_exist_and_keeps_its_vectors(graph, demo, tiny):
         extensa.enrich(graph, reuse=tiny)
     with pytest.raises(InputError, match="its own settings"):
         extensa.enrich(graph, reuse=demo, vectors="glove.txt")
+    with pytest.raises(InputError, match="trained with no corpus"):
+        extensa.enrich(graph, reuse=demo, corpus="book.txt")
