@@ -98,7 +98,7 @@ def enrich(
             for name, share in (class_completeness or {}).items()
         },
     )
-    _check(settings, sources, strictness)
+    check_settings(settings, sources, strictness)
 
     with ExitStack() as stack:
         report = stack.enter_context(progress_bars()) if progress is True else progress or None
@@ -123,7 +123,8 @@ def from_memberships(graph: KnowledgeGraph, memberships: Memberships) -> Knowled
     return _reason(graph, Learning(memberships), manifest, Decisions(), Runner(), None)
 
 
-def _check(settings: Settings, sources: Sources, strictness: float | None) -> None:
+def check_settings(settings: Settings, sources: Sources, strictness: float | None = None) -> None:
+    """Refuse settings that are out of range or don't go together."""
     if settings.model not in MODELS:
         raise InputError(f"There is no model {settings.model!r}. Choose {', '.join(MODELS)}.")
     if not 0 <= settings.seed < 2**32:

@@ -14,10 +14,11 @@ from scipy.special import expit
 from extensa.embeddings.evaluation import holds
 from extensa.embeddings.evidence.completeness import degrees_of_partial, degrees_of_typed
 from extensa.embeddings.evidence.judge import Judge, Scorers, Sheets, judge_block, recent_block
-from extensa.embeddings.evidence.profiles import indicator, rarity, unit_rows, unit_sparse_rows
+from extensa.embeddings.evidence.profiles import indicator, rarity, unit_sparse_rows
 from extensa.embeddings.evidence.scorer import Scorer
 from extensa.embeddings.evidence.sheet import Queries, Sheet
 from extensa.embeddings.model import Fit, Model, NewEntity, Settings, Vectors
+from extensa.embeddings.vectors.embedder import unit_rows
 from extensa.kg.arrays import Arrays, Floats, Ints, Sparse
 from extensa.kg.facts import Facts
 from extensa.kg.memberships import Memberships, Status

@@ -10,9 +10,9 @@ from extensa.embeddings.evidence.profiles import (
     Profiles,
     indicator,
     rarity,
-    unit_rows,
     unit_sparse_rows,
 )
+from extensa.embeddings.vectors.embedder import unit_rows
 from extensa.kg.arrays import Floats, Ints
 from extensa.kg.shards import split
 

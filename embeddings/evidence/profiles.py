@@ -12,6 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from extensa.embeddings.model import NewEntity, Vectors
+from extensa.embeddings.vectors.embedder import unit_rows
 from extensa.kg.arrays import Floats, Ints, Sparse
 from extensa.kg.facts import Facts
 from extensa.kg.names import local_words
@@ -110,26 +111,18 @@ class Vocabulary:
 
 def profile(facts: Facts, vectors: Vectors | None) -> tuple[Profiles, Vocabulary]:
     """Describe every entity of a graph."""
-    count, relations = len(facts.entities), len(facts.relations)
-    subjects, predicates, objects = facts.links.T
-    rows, neighbours = np.concatenate([subjects, objects]), np.concatenate([objects, subjects])
-    roles = np.concatenate([predicates * 3 + SUBJECT, predicates * 3 + OBJECT])
+    count = len(facts.entities)
+    rows, roles, neighbours = _link_ends(facts)
     keys = roles.astype(np.int64) * count + neighbours
     distinct, uses = np.unique(keys, return_counts=True)
     words, word_columns = _shared_words(facts)
-    vocabulary = Vocabulary(
-        (count, len(facts.classes), relations), distinct[uses > 1], word_columns
-    )
-    holders, attributes = facts.attributes.nonzero()
+    shape = (count, len(facts.classes), len(facts.relations))
+    vocabulary = Vocabulary(shape, distinct[uses > 1], word_columns)
     others = rows != neighbours
     none = np.zeros((count, 0), np.float32)
     profiles = Profiles(
         types=facts.types,
-        roles=indicator(
-            np.concatenate([rows, holders]),
-            np.concatenate([roles, attributes * 3 + VALUE]),
-            (count, 3 * relations),
-        ),
+        roles=role_matrix(facts),
         links=vocabulary.link_matrix(rows, keys, count),
         neighbours=indicator(rows[others], neighbours[others], (count, count)),
         words=words,
@@ -139,18 +132,33 @@ def profile(facts: Facts, vectors: Vectors | None) -> tuple[Profiles, Vocabulary
     return profiles, vocabulary
 
 
+def role_matrix(facts: Facts) -> Sparse:
+    """Give entity × role, where the column of a role is ``3 * relation`` plus its side."""
+    rows, roles, _ = _link_ends(facts)
+    holders, attributes = facts.attributes.nonzero()
+    return indicator(
+        np.concatenate([rows, holders]),
+        np.concatenate([roles, attributes * 3 + VALUE]),
+        (len(facts.entities), 3 * len(facts.relations)),
+    )
+
+
+def _link_ends(facts: Facts) -> tuple[Ints, Ints, Ints]:
+    """Give the entity, its role and its neighbour, for both ends of each link."""
+    subjects, predicates, objects = facts.links.T
+    return (
+        np.concatenate([subjects, objects]),
+        np.concatenate([predicates * 3 + SUBJECT, predicates * 3 + OBJECT]),
+        np.concatenate([objects, subjects]),
+    )
+
+
 def indicator(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     """Build a matrix with a one at each of the places, which may repeat."""
     places = (rows.astype(np.int32), columns.astype(np.int32))
     matrix: Sparse = csr_array((np.ones(len(rows), np.float32), places), shape=shape)
     matrix.data[:] = 1
     return matrix
-
-
-def unit_rows(vectors: Floats) -> Floats:
-    """Scale each row that is not zero to unit length."""
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
 
 
 def unit_sparse_rows(matrix: Sparse, weights: Floats) -> Sparse:

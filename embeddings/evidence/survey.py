@@ -12,10 +12,10 @@ from extensa.embeddings.evidence.profiles import (
     Vocabulary,
     indicator,
     rarity,
-    unit_rows,
     unit_sparse_rows,
 )
 from extensa.embeddings.evidence.rules import KINDS, Rules, squash
+from extensa.embeddings.vectors.embedder import unit_rows
 from extensa.kg.arrays import Floats, Ints, Sparse
 from extensa.kg.names import local_words
 from extensa.kg.shards import Runner

@@ -1,0 +1,144 @@
+"""Completion quality on Freebase: ranking, calibration, untyped entities and planted errors.
+
+python benchmarks/completion.py                 every row of the table
+python benchmarks/completion.py published       only FB15kET; likewise encoder, even, ...
+python benchmarks/completion.py ablation        FB15kET validation without each input
+python benchmarks/completion.py --validation    what tuning may look at: other splits and seeds
+"""
+
+import argparse
+import time
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from extensa import datasets
+from extensa.embeddings.evaluation import hide, holds, measure
+from extensa.embeddings.evidence.profiles import indicator
+from extensa.embeddings.learning import audit, learn
+from extensa.embeddings.model import Settings
+from extensa.embeddings.vectors.sources import Sources, embed
+from extensa.kg.shards import Runner
+
+
+class Freebase:
+    """The experiments, each of which gives one line of results."""
+
+    def __init__(self, validation):
+        self.graph = datasets.freebase(ontology=False)
+        self.train = self.graph.facts
+        self.splits = {name: self._matrix(name) for name in ("validation", "test")}
+        self.split = "validation" if validation else "test"
+        self.seed = 1 if validation else 2027
+        types = self.train.types + sum(self.splits.values())
+        self.everything = replace(self.train, types=indicator(*types.nonzero(), types.shape))
+
+    def _matrix(self, split):
+        graph, pairs = self.graph, datasets.freebase_pairs(split)
+        indices = np.array([(graph.find_entity(e), graph.find_class(c)) for e, c in pairs])
+        return indicator(*indices.T, self.train.types.shape)
+
+    def _learn(self, facts, vectors=None):
+        return learn(facts, vectors, Settings(), Runner())
+
+    def _ranking(self, facts, split, vectors=None):
+        held_out = self.splits[split]
+        predictions = self._learn(facts, vectors).memberships
+        found = measure(predictions, held_out, self.everything.types - held_out)
+        hits = f"{found.hits_at_1:.3f} / {found.hits_at_3:.3f} / {found.hits_at_10:.3f}"
+        return f"{split} MRR {found.mrr:.4f}, Hits@1/3/10 {hits}"
+
+    def _degrees(self, facts, hidden):
+        learning = self._learn(facts)
+        found = measure(learning.memberships, hidden, facts.types)
+        high = next(row for row in found.thresholds if row.degree == 0.9)
+        sizes = facts.types.sum(axis=0)
+        return (
+            f"MRR {found.mrr:.4f}, calibration error {found.calibration_error:.3f}, "
+            f"from 0.9 precision {high.precision:.3f} and recall {high.recall:.3f}, completeness "
+            f"{sizes.sum() / (sizes / learning.completeness).sum():.3f} "
+            f"(true {facts.types.nnz / (facts.types.nnz + hidden.nnz):.3f})"
+        )
+
+    def published(self):
+        """FB15kET, defaults."""
+        return self._ranking(self.train, self.split)
+
+    def encoder(self):
+        """FB15kET with all-MiniLM-L6-v2."""
+        sources = Sources(encoder="sentence-transformers/all-MiniLM-L6-v2")
+        vectors = embed(self.train, sources, Settings(), Runner()).vectors
+        return self._ranking(self.train, self.split, vectors)
+
+    def even(self):
+        """No text, 20% of all memberships hidden."""
+        random = np.random.default_rng(self.seed)
+        return self._degrees(*hide(without_text(self.everything), 0.2, random))
+
+    def uneven(self):
+        """No text, each class missing its own share from 0 to 50%."""
+        random, types = np.random.default_rng(self.seed), self.everything.types
+        shares = random.uniform(0, 0.5, types.shape[1])[types.indices]
+        return self._degrees(*hide(without_text(self.everything), shares, random))
+
+    def untyped(self):
+        """No text, a tenth of the entities stripped of all types."""
+        types = self.everything.types
+        stripped = np.random.default_rng(self.seed).random(types.shape[0]) < 0.1
+        hidden = csr_array(diags_array(stripped.astype(np.float32)) @ types)
+        facts = replace(without_text(self.everything), types=types - hidden)
+        predictions = self._learn(facts).memberships
+        found = measure(predictions[stripped[predictions.entities]], hidden, facts.types)
+        return f"MRR {found.mrr:.4f}, calibration error {found.calibration_error:.3f}"
+
+    def planted(self):
+        """2% wrong types planted, classes drawn by frequency."""
+        random, types = np.random.default_rng(self.seed), self.everything.types
+        count = round(0.02 * types.nnz)
+        entities = random.integers(types.shape[0], size=2 * count)
+        classes = random.choice(types.indices, 2 * count)
+        new = np.flatnonzero(~holds(types, entities, classes))[:count]
+        wrong = indicator(entities[new], classes[new], types.shape)
+        learning = self._learn(replace(self.everything, types=types + wrong))
+        suspects = learning.memberships[audit(learning, wrong.nnz)]
+        share = holds(wrong, suspects.entities, suspects.classes).mean()
+        return f"{share:.3f} of the top {wrong.nnz:,} suspects are planted"
+
+    def ablation(self):
+        """FB15kET without each input."""
+        no_links = replace(self.train, links=self.train.links[:0])
+        variants = {
+            "everything": self.train,
+            "no text": without_text(self.train),
+            "no relations": no_links,
+            "types alone": without_text(no_links),
+        }
+        lines = [
+            f"{name}: {self._ranking(facts, 'validation')}" for name, facts in variants.items()
+        ]
+        return "\n  ".join(lines)
+
+
+def without_text(facts):
+    """Drop labels, aliases and descriptions."""
+    blank = [""] * len(facts.entities)
+    return replace(facts, labels=blank, descriptions=blank, aliases=[()] * len(blank))
+
+
+def main():
+    """Run the chosen experiments."""
+    names = ["published", "encoder", "even", "uneven", "untyped", "planted", "ablation"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("experiments", nargs="*", default=names)
+    parser.add_argument("--validation", action="store_true")
+    arguments = parser.parse_args()
+    freebase = Freebase(arguments.validation)
+    for name in arguments.experiments:
+        experiment, start = getattr(freebase, name), time.perf_counter()
+        result = experiment()
+        print(f"{experiment.__doc__} ({time.perf_counter() - start:.0f} s)\n  {result}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+"""``extensa evaluate``: how well missing types are found in a given graph."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from extensa.cli import options, protocol
+from extensa.cli.console import print_table, say
+from extensa.cli.enrich import ModelName
+from extensa.cli.options import Format, option
+from extensa.cli.reading import Sources, with_reading_options
+from extensa.kg.errors import InputError
+from extensa.kg.readers.options import ReadOptions
+from extensa.progress import progress_bars
+
+
+class Protocol(StrEnum):
+    """How a graph is split and measured."""
+
+    HOLDOUT = "holdout"
+    PAPER = "paper"
+
+
+class Show(StrEnum):
+    """Which table is printed."""
+
+    SCORES = "scores"
+    THRESHOLDS = "thresholds"
+    CALIBRATION = "calibration"
+    ENTITIES = "entities"
+    INCLUSIONS = "inclusions"
+
+
+_TABLES = {
+    Protocol.HOLDOUT: (Show.SCORES, Show.THRESHOLDS, Show.CALIBRATION),
+    Protocol.PAPER: (Show.SCORES, Show.ENTITIES, Show.INCLUSIONS),
+}
+
+
+@with_reading_options
+def evaluate(
+    files: Sources,
+    *,
+    kind: Annotated[
+        Protocol,
+        option("--protocol", None, "Hide a fifth of the types, or run Cheung's experiment."),
+    ] = Protocol.HOLDOUT,
+    show: Annotated[
+        Show,
+        option(
+            "--show",
+            None,
+            "The table to print. holdout has scores, thresholds and calibration; "
+            "paper has scores, each concept's top entities, and the strongest inclusions.",
+        ),
+    ] = Show.SCORES,
+    format: options.FormatOption = Format.TABLE,
+    root: protocol.Root = None,
+    top: options.Top = 10,
+    min_concepts: protocol.MinConcepts = 5,
+    min_frequency: protocol.MinFrequency = 150,
+    seed: options.Seed = 0,
+    vectors: options.VectorsFile = None,
+    encoder: options.Encoder = None,
+    corpus: options.Corpus = None,
+    model: Annotated[
+        ModelName, option("--model", None, "The model that holdout measures.", options.LEARNING)
+    ] = ModelName.DEFAULT,
+    trials: options.Trials = 0,
+    device: options.Device = "cpu",
+    reading: ReadOptions,
+) -> None:
+    """Measure how well hidden types are found again, beside baselines or the paper's models."""
+    from extensa import evaluation
+    from extensa.embeddings.model import Settings
+    from extensa.embeddings.vectors.sources import Sources as VectorSources
+    from extensa.kg.graph import KnowledgeGraph
+
+    if show not in _TABLES[kind]:
+        raise InputError(f"--protocol {kind} has no {show}. Show {', '.join(_TABLES[kind])}.")
+    if (kind is Protocol.PAPER) != (root is not None):
+        raise InputError("--protocol paper and --root CLASS go together. Give both or neither.")
+    graph = KnowledgeGraph.from_files(*files, options=reading)
+    if root is not None:
+        protocol.run_paper_protocol(
+            graph,
+            root=root,
+            sources=VectorSources(vectors=vectors, encoder=encoder, corpus=corpus),
+            settings=Settings(seed=seed, device=device, trials=trials),
+            show=show,
+            top=top,
+            min_concepts=min_concepts,
+            min_frequency=min_frequency,
+            output_format=format,
+        )
+        return
+    with progress_bars() as progress:
+        result = evaluation.evaluate(
+            graph,
+            seed=seed,
+            model=model,
+            vectors=vectors,
+            encoder=encoder,
+            corpus=corpus,
+            trials=trials,
+            device=device,
+            progress=progress,
+        )
+    say(f"Measured on {result.held_out:,} hidden types.")
+    if show is Show.SCORES:
+        say("Precision and recall are from degree 0.9; --show thresholds gives the others.")
+    print_table(getattr(result, show), format)
