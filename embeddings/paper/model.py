@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import fields
 from itertools import chain
@@ -13,7 +12,7 @@ import numpy as np
 from extensa.embeddings.model import Model, NewEntity, Settings, Vectors
 from extensa.embeddings.paper.network import Inputs, Network, Variant, sigmoid
 from extensa.kg.arrays import Arrays, Bools, Floats, Ints
-from extensa.kg.errors import InputWarning
+from extensa.kg.errors import InputError
 from extensa.kg.facts import Facts
 from extensa.kg.memberships import MIN_DEGREE, Memberships, Status
 from extensa.kg.shards import Runner, split
@@ -41,16 +40,17 @@ class PaperModel(Model):
         """Train ``settings.model`` on the entities that have a type.
 
         Given no vectors, DS and ONTODS train some on the graph's own text and links.
+
+        :raises InputError: if the settings state a completeness, which these models cannot use.
         """
         from extensa.embeddings.paper.training import Hyperparameters, train
         from extensa.embeddings.paper.tuning import tune
         from extensa.embeddings.vectors.sources import Sources, embed
 
         if settings.completeness is not None or settings.class_completeness:
-            warnings.warn(
-                f"The model {settings.model} ignores completeness. Only the default model uses it.",
-                InputWarning,
-                stacklevel=2,
+            raise InputError(
+                f"The model {settings.model} does not correct for completeness. "
+                "Leave that out, or use the default model."
             )
         if Variant(settings.model) is Variant.ONTO:
             names: Floats = np.zeros((len(facts.entities), 0), np.float32)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
-from extensa.cli.console import print_table, progress_bars, say
+from extensa.cli.console import print_table, say
+from extensa.cli.options import option
+from extensa.progress import progress_bars
 
 if TYPE_CHECKING:
     from extensa.embeddings.model import Settings
@@ -16,49 +15,14 @@ if TYPE_CHECKING:
     from extensa.kg.table import Table
 
 
-class Show(StrEnum):
-    """Which of the experiment's tables is printed."""
-
-    SCORES = "scores"
-    ENTITIES = "entities"
-    INCLUSIONS = "inclusions"
-
-
 _PANEL = "The paper's protocol"
 
-Root = Annotated[
-    str | None,
-    Option(
-        "--root", metavar="CLASS", help="The class whose members are used.", rich_help_panel=_PANEL
-    ),
-]
-ShowOption = Annotated[
-    Show,
-    Option(
-        "--show",
-        help="MAP by model, each concept's top entities, or the strongest inclusions.",
-        rich_help_panel=_PANEL,
-    ),
-]
+Root = Annotated[str | None, option("--root", "CLASS", "The class whose members are used.", _PANEL)]
 MinConcepts = Annotated[
-    int,
-    Option(
-        "--min-concepts",
-        metavar="N",
-        min=1,
-        help="How many classes an entity needs.",
-        rich_help_panel=_PANEL,
-    ),
+    int, option("--min-concepts", "N", "How many classes an entity needs.", _PANEL, min=1)
 ]
 MinFrequency = Annotated[
-    int,
-    Option(
-        "--min-frequency",
-        metavar="N",
-        min=0,
-        help="How often an entity's name must occur in --corpus.",
-        rich_help_panel=_PANEL,
-    ),
+    int, option("--min-frequency", "N", "How often a name must occur in --corpus.", _PANEL, min=0)
 ]
 
 
@@ -68,13 +32,13 @@ def run_paper_protocol(
     root: str,
     sources: Sources,
     settings: Settings,
-    show: Show,
+    show: str,
     top: int,
     min_concepts: int,
     min_frequency: int,
     output_format: str,
 ) -> None:
-    """Run the experiment on the members of a class, and print one of its tables."""
+    """Run the experiment on a root class, and print its scores, entities or inclusions."""
     from extensa.embeddings.paper.dataset import Filters
     from extensa.embeddings.paper.experiment import Experiment
     from extensa.kg.shards import Runner
@@ -90,9 +54,9 @@ def run_paper_protocol(
             filters=filters,
             runner=Runner(progress),
         )
-        if show is Show.ENTITIES:
+        if show == "entities":
             table = experiment.top_entities(top)
-        elif show is Show.INCLUSIONS:
+        elif show == "inclusions":
             table = experiment.inclusions(top)
         else:
             table = experiment.scores()

@@ -69,7 +69,8 @@ def test_the_corpus_supplies_the_frequency_filter(cli, tmp_path):
     assert " 1 occur 150 times in the corpus" in outcome.err
 
 
-def test_an_unknown_root_is_refused_with_the_nearest(cli):
-    outcome = cli(*PAPER, "--root", "fb:people.persn")
+def test_a_root_without_members_is_refused(cli, tmp_path):
+    (tmp_path / "graph.tsv").write_text("ada\trdf:type\tPerson\nPerson\trdfs:subClassOf\tAgent\n")
+    outcome = cli("evaluate", tmp_path / "graph.tsv", "--protocol", "paper", "--root", "Agent")
     assert outcome.status != 0
-    assert "people.person" in outcome.err
+    assert "Agent: this class has no asserted member" in outcome.err

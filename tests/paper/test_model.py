@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ from extensa import datasets
 from extensa.embeddings.model import NewEntity, Settings
 from extensa.embeddings.paper import model as paper_model
 from extensa.embeddings.paper.model import PaperModel
-from extensa.kg.errors import InputWarning
+from extensa.kg.errors import InputError
 from extensa.kg.memberships import Status
 from extensa.kg.shards import Runner
 
@@ -71,18 +70,28 @@ def test_entity_vectors_are_the_hidden_layer(model):
     np.testing.assert_allclose(outputs[found.entities, found.classes], found.degree, atol=1e-5)
 
 
-def test_the_seed_decides_the_model(world):
+def test_the_seed_decides_the_model_and_the_vectors_that_it_trains(make_facts):
+    facts = make_facts(np.eye(8))
     first, again, other = (
-        save(PaperModel.fit(*world, Settings(model="ontods", seed=seed), Runner()).to_arrays())
+        save(PaperModel.fit(facts, None, Settings(model="ontods", seed=seed), Runner()).to_arrays())
         for seed in [1, 1, 2]
     )
     assert first == again != other
 
 
 def test_completeness_is_not_ignored_in_silence(world):
-    facts = replace(world[0], types=world[0].types[:8], entities=world[0].entities[:8])
-    with pytest.warns(InputWarning, match="ignores completeness"):
-        PaperModel.fit(facts, None, Settings(model="onto", completeness=0.5), Runner())
+    with pytest.raises(InputError, match="does not correct for completeness"):
+        PaperModel.fit(*world, Settings(model="onto", completeness=0.5), Runner())
+
+
+def test_trials_tune_the_model(make_facts):
+    pytest.importorskip("optuna")
+    facts = make_facts(np.random.default_rng(0).random((30, 6)) < 0.4)
+    plain, once, tuned = (
+        save(PaperModel.fit(facts, None, Settings(model="onto", trials=n), Runner()).to_arrays())
+        for n in [0, 1, 5]
+    )
+    assert plain == once != tuned
 
 
 @pytest.mark.slow
