@@ -52,8 +52,7 @@ def induce(
     twins = _twins(types)
     distinct = np.flatnonzero((twins == np.arange(len(twins))) & (types.sum(axis=0) > 0))
     counts = Counts.from_types(types[:, distinct], runner)
-    candidates = inclusions.among(distinct).above(least)
-    draft, likelihood = place(counts, candidates.subclasses, candidates.superclasses)
+    draft, likelihood = place(counts, inclusions.among(distinct).above(least))
     lower, upper = _with_equivalences(draft, _undecided(draft, likelihood))
 
     copies = np.flatnonzero(twins != np.arange(len(twins)))

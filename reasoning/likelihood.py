@@ -9,7 +9,7 @@ itself supplies their means and spreads, so no threshold is fixed in advance.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -26,9 +26,6 @@ from extensa.reasoning.pairs import join
 STRAGGLERS = 0.005
 #: Of the classes that mix with another, the share that overlap it to any extent at all.
 OUTLIERS = 0.3
-#: A class that holds all of this many members is a further parent with at least these prior log
-#: odds, however rare such parents are.
-AMPLE, LEAST_PRIOR = 10, -3.0
 #: How strongly a fit keeps to its start, which is what a small graph is taken to be like.
 PULL = 0.5
 #: The fits use about this many classes or pairs, evenly spaced.
@@ -60,39 +57,45 @@ class Likelihood:
     :param branching: how often a class has a further parent among the siblings of an ancestor.
     """
 
-    completeness: float
-    between: float
-    within: float
-    mixing: float = 0.1
+    completeness: float = 0.95
+    between: float = 50.0
+    within: float = 50.0
+    mixing: float = 0.25
     mixing_firmness: float = 7.0
     branching: float = 0.05
 
-    @classmethod
-    def fit(cls, draft: Draft) -> Self:
+    def fitted(self, draft: Draft) -> Self:
         """Find the parameters under which a draft best explains the counts."""
-        counts, closure = draft.counts, draft.closure
-        paths = _spaced(np.flatnonzero(counts.sizes[closure.lower] >= MIN_MEMBERS))
-        under = _Pairs.from_draft(draft, closure.lower[paths], closure.upper[paths])
+        return self._with_completeness(draft)._with_mixing(draft)
 
-        def typing(x: Floats) -> Likelihood:
-            return cls(expit(x[0]), np.exp(x[1]), np.exp(x[2]))
+    def _with_completeness(self, draft: Draft) -> Self:
+        """Fit the pairs of class and ancestor."""
+        closure = draft.closure
+        paths = _spaced(np.flatnonzero(draft.counts.sizes[closure.lower] >= MIN_MEMBERS))
+        pairs = _Pairs.from_draft(draft, closure.lower[paths], closure.upper[paths])
 
-        found = _maximise(
-            lambda x: typing(x)._if_under(under), (3, 4, 4), [(0, 7), (0, 10), (0, 7)]
-        )
-        typed = typing(found)
+        def changed(x: Floats) -> Self:
+            return replace(
+                self, completeness=expit(x[0]), between=np.exp(x[1]), within=np.exp(x[2])
+            )
+
+        bounds = [(0, 7), (0, 10), (0, 7)]
+        return changed(_maximise(lambda x: changed(x)._if_under(pairs), (3, 4, 4), bounds))
+
+    def _with_mixing(self, draft: Draft) -> Self:
+        """Fit pairs that no main path joins, of which some are joined by a further parent."""
         lower, upper = _rivals(draft)
         pairs, share = _Pairs.from_draft(draft, lower, upper), draft.share[upper]
-        if_under = typed._if_under(pairs)
+        if_under = self._if_under(pairs)
 
-        def mixture(x: Floats) -> Floats:
+        def rivals_given(x: Floats) -> Floats:
             apart = _log_beta_binomial(pairs.k, pairs.n, expit(x[0]) * share, np.exp(x[1]))
             prior = expit(x[2]) * share
             return _log_sum(np.log(prior) + if_under, np.log1p(-prior) + apart)
 
-        x = _maximise(mixture, (-1, 2, -3), [(-7, 2), (1, 5), (-7, 2)])
-        return cls(
-            typed.completeness, typed.between, typed.within, expit(x[0]), np.exp(x[1]), expit(x[2])
+        x = _maximise(rivals_given, (-1, 2, -3), [(-7, 2), (1, 5), (-7, 2)])
+        return replace(
+            self, mixing=expit(x[0]), mixing_firmness=np.exp(x[1]), branching=expit(x[2])
         )
 
     def class_completeness(self, members: Floats, asserted: Floats) -> Floats:
@@ -112,10 +115,7 @@ class Likelihood:
 
     def further_parent(self, draft: Draft, lower: Ints, upper: Ints, share: Floats) -> Floats:
         """Give the log odds that the lower class lies under the upper one by a further parent."""
-        prior = logit(self.branching * share)
-        whole = draft.counts.shared(lower, upper) >= np.maximum(draft.counts.sizes[lower], AMPLE)
-        evidence = self.evidence(draft, lower, upper, share)
-        return np.asarray(evidence + np.where(whole, np.maximum(prior, LEAST_PRIOR), prior))
+        return np.asarray(self.evidence(draft, lower, upper, share) + logit(self.branching * share))
 
     def gain(self, draft: Draft, lower: Ints, upper: Ints, share: Floats) -> Floats:
         """Like :meth:`evidence`, but against a further parent leading there too."""
@@ -173,7 +173,7 @@ def _spaced(values: Ints) -> Ints:
 def _maximise(
     log_likelihoods: Callable[[Floats], Floats],
     start: tuple[float, ...],
-    bounds: list[tuple[float, float]],
+    bounds: list[tuple[int, int]],
 ) -> Floats:
     """Maximise a sum, with a pull to the start that settles what the data leaves open."""
 

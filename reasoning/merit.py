@@ -21,14 +21,24 @@ if TYPE_CHECKING:
 
 #: The plausibility of an edge with nothing but the data in its favour.
 BASELINE = 0.3
+#: A last word says nothing if more than this share of the classes have it.
+COMMON_HEAD = 0.05
 
 
 def merit(graph: KnowledgeGraph, new: Edges, induced: Edges) -> Floats:
     """Rate the new edges from 0 to 1, given all induced ones."""
     if not len(new):
         return np.empty(0)
-    unfamiliar = (1 - _kinship(graph, new)) * (1 - _standing(graph, new))
-    plausible = 1 - (1 - BASELINE) * unfamiliar
+    names = zip(graph.classes, graph.stated_class_labels, strict=True)
+    words = [local_words(label or name).split() or [""] for name, label in names]
+    pairs = zip(new.subclasses.tolist(), new.superclasses.tolist(), strict=True)
+    kinship = np.array([_kinship(words[lower], words[upper]) for lower, upper in pairs])
+    plausible = 1 - (1 - BASELINE) * (1 - kinship) * (1 - _standing(graph, new))
+    # A class whose name ends like very many others, in "topic" or "item", is a mere collection.
+    _, heads, uses = np.unique(
+        [each[-1] for each in words], return_inverse=True, return_counts=True
+    )
+    plausible[uses[heads[new.subclasses]] > max(COMMON_HEAD * len(words), 20)] /= 2
     # Between near twins the direction is in doubt, and neither adds much to the other.
     distinct = 1 - 0.6 * new.converse**6
     return np.asarray(_surprise(graph, new, induced) * plausible * distinct)
@@ -37,7 +47,8 @@ def merit(graph: KnowledgeGraph, new: Edges, induced: Edges) -> Floats:
 def _surprise(graph: KnowledgeGraph, new: Edges, induced: Edges) -> Floats:
     """Place a lower bound of the inclusion between chance, at 0, and certainty, at 1.
 
-    Chance is the share that the superclass has in its own parent, or else in the graph.
+    Chance is the share that the superclass has in its own parent, or else in the graph. A class
+    that holds nearly all of its parent says little, even of what it includes for certain.
     """
     types = graph.facts.types
     chance = types.sum(axis=0).astype(float) / types.shape[0]
@@ -45,23 +56,16 @@ def _surprise(graph: KnowledgeGraph, new: Edges, induced: Edges) -> Floats:
     np.maximum.at(chance, strict.subclasses, strict.converse)
     chance = chance[new.superclasses].clip(max=0.9)
     bound = betaincinv(new.evidence + 1, new.evidence * (1 / new.degree - 1) + 1, 0.1)
-    return np.asarray(((bound - chance) / (1 - chance)).clip(0.01) * bound)
+    return np.asarray(((bound - chance) / (1 - chance)).clip(0.01) * bound * np.sqrt(1 - chance))
 
 
-def _kinship(graph: KnowledgeGraph, new: Edges) -> Floats:
-    """Compare names: "tennis player" is likely a kind of "player", and less so of "tennis club".
+def _kinship(ours: list[str], theirs: list[str]) -> float:
+    """Give the share of the superclass's words that the subclass has, if the last is among them.
 
-    The superclass's last word counts twice as much as the share of all its words.
+    >>> _kinship(["golf", "player"], ["player"]), _kinship(["golf", "player"], ["golf", "club"])
+    (1.0, 0.0)
     """
-
-    def words(index: int) -> list[str]:
-        return local_words(graph.stated_class_labels[index] or graph.classes[index]).split() or [""]
-
-    def rate(lower: int, upper: int) -> float:
-        ours, theirs = words(lower), words(upper)
-        return (2 * (theirs[-1] in ours) + sum(word in ours for word in theirs) / len(theirs)) / 3
-
-    return np.array(list(map(rate, new.subclasses.tolist(), new.superclasses.tolist())))
+    return (theirs[-1] in ours) * sum(word in ours for word in theirs) / len(theirs)
 
 
 def _standing(graph: KnowledgeGraph, new: Edges) -> Floats:

@@ -17,7 +17,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, seriali
 from extensa.kg.arrays import Ints
 from extensa.kg.assertions import XT
 from extensa.kg.errors import InputError, InputWarning
-from extensa.kg.memberships import Memberships
+from extensa.kg.memberships import Memberships, Status
 from extensa.kg.names import OWL, RDF, RDFS, XSD
 from extensa.reasoning.comparison import Comparison, Verdict
 from extensa.reasoning.edges import BORNE_OUT, Edges
@@ -148,7 +148,7 @@ class FuzzyOntology(Ontology):
             # RDF/XML makes a tag of a subject's first type, which not every class IRI can be.
             yield Triple(entity, _term("rdf:type"), _term("owl:NamedIndividual"))
             yield from axioms
-            for row in np.flatnonzero(part.degree < 1).tolist():
+            for row in np.flatnonzero(part.status != Status.ASSERTED).tolist():
                 name = f"member{part.entities[0]}of{part.classes[row]}"
                 yield from _annotate(axioms[row], name, self._annotations(part.degree[row], 0, 0))
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from extensa.kg.arrays import Ints
 from extensa.reasoning.draft import Counts, Draft
+from extensa.reasoning.edges import BORNE_OUT, Edges
 from extensa.reasoning.likelihood import Likelihood
 from extensa.reasoning.ordering import Contests
 from extensa.reasoning.pairs import firsts, pack, transitive_reduction, unpack
@@ -18,46 +19,56 @@ ROUNDS = 6
 FITS = (0, 2)
 #: A class with no child yet draws one as if it had this many.
 NEW_FAMILY = 0.5
+#: An edge needs this many times the inclusion that mixing alone would give it.
+MARGIN = 2.0
+#: A plain inclusion has this many members, and lacks at most this part of what the graph lacks.
+PLAIN_MEMBERS, PLAIN_SHORTFALL = 10, 0.25
 
 
-def place(counts: Counts, lower: Ints, upper: Ints) -> tuple[Draft, Likelihood]:
-    """Find a hierarchy that explains the counts, among some candidate edges."""
+def place(counts: Counts, candidates: Edges) -> tuple[Draft, Likelihood]:
+    """Find a hierarchy that explains the counts, among some edges with their learned inclusion."""
     partners = np.bincount(counts.keys >> 32, minlength=counts.top)
     rank = np.lexsort((partners, counts.sizes[:-1])).argsort()
-    draft = _first_draft(counts, rank, lower, upper)
+    draft, usual = _first_draft(counts, rank, candidates)
+    likelihood = Likelihood()
     for turn in range(ROUNDS):
         if turn in FITS:
-            likelihood = Likelihood.fit(draft)
+            likelihood = likelihood.fitted(draft)
         if 0 < turn < ROUNDS - 1:
             draft = Contests.from_draft(draft, likelihood).settle(draft)
-        rising = draft.rank[lower] < draft.rank[upper]
-        draft = _next_draft(draft, likelihood, lower[rising], upper[rising])
+        # The more that classes mix, the less a partial overlap says.
+        least = usual * min(MARGIN * likelihood.mixing, BORNE_OUT)
+        rising = draft.rank[candidates.subclasses] < draft.rank[candidates.superclasses]
+        edges = candidates[rising & (candidates.degree >= least)]
+        draft = _next_draft(draft, likelihood, edges)
     return draft, likelihood
 
 
-def _first_draft(counts: Counts, rank: Ints, lower: Ints, upper: Ints) -> Draft:
-    """Put each class under the smallest one that holds about as much of it as is usual."""
-    sizes = counts.sizes
-    rate = counts.shared(lower, upper) / sizes[lower]
-    rising = (rank[lower] < rank[upper]) & (rate >= 0.4)
-    lower, upper, rate = lower[rising], upper[rising], rate[rising]
+def _first_draft(counts: Counts, rank: Ints, edges: Edges) -> tuple[Draft, float]:
+    """Put each class under the smallest one that includes about as much of it as is usual.
+
+    :returns: that draft, and the usual inclusion.
+    """
+    edges = edges[(rank[edges.subclasses] < rank[edges.superclasses]) & (edges.degree >= 0.4)]
+    lower, upper, sizes = edges.subclasses, edges.superclasses, counts.sizes
     best = np.zeros(len(sizes))
-    np.maximum.at(best, lower, rate)
+    np.maximum.at(best, lower, edges.degree)
     # Until several classes show otherwise, the graph is taken to be complete.
-    usual = np.median(np.r_[best[(best > 0) & (sizes >= 10)], 1, 1, 1])
+    usual = float(np.median(np.r_[best[(best > 0) & (sizes >= 10)], 1, 1, 1]))
     slack = 1 - usual + 2 * np.sqrt(usual * (1 - usual) / sizes[lower])
-    held = np.flatnonzero(rate >= np.minimum(best[lower], usual) - slack)
+    held = np.flatnonzero(edges.degree >= np.minimum(best[lower], usual) - slack)
     nearest = held[firsts(lower[held], rank[upper[held]])]
-    return Draft(counts, rank, lower[nearest], upper[nearest])
+    return Draft(counts, rank, lower[nearest], upper[nearest]), usual
 
 
-def _next_draft(draft: Draft, likelihood: Likelihood, lower: Ints, upper: Ints) -> Draft:
+def _next_draft(draft: Draft, likelihood: Likelihood, edges: Edges) -> Draft:
     """Give each class its likeliest parent, and any further ones that are likelier than not.
 
     The first parent is scored by all its ancestors too, since they must hold the class as well.
     Beforehand, a class is as likely a parent as it has other children.
     """
     counts, top = draft.counts, draft.counts.top
+    lower, upper = edges.subclasses, edges.superclasses
     edge, ancestor = draft.closure.upwards(upper)
     pairs, pair = np.unique(pack(lower[edge], ancestor), return_inverse=True)
     below, above = unpack(pairs)
@@ -79,6 +90,10 @@ def _next_draft(draft: Draft, likelihood: Likelihood, lower: Ints, upper: Ints) 
     share = np.minimum(counts.sizes[upper[others]] / fork[others], 1)
     others = others[likelihood.further_parent(draft, lower[others], upper[others], share) > 0]
 
-    chosen = np.r_[best, others]
+    # An inclusion that is all but whole, over many members, stands whatever the odds.
+    whole = edges.degree >= 1 - PLAIN_SHORTFALL * (1 - likelihood.completeness)
+    chosen = np.union1d(
+        np.r_[best, others], np.flatnonzero(whole & (edges.evidence >= PLAIN_MEMBERS))
+    )
     chosen = chosen[transitive_reduction(lower[chosen], upper[chosen])]
     return replace(draft, lower=lower[chosen], upper=upper[chosen])
