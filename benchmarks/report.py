@@ -28,12 +28,18 @@ PAINTED = """() => new Promise((resolve) =>
     requestAnimationFrame(() => setTimeout(() => resolve(performance.now() / 1000))))"""
 
 
-def seconds_to_open(browser: Browser, address: str) -> float:
-    """Open a page with nothing cached, and time it by the browser's clock."""
+def seconds_to_open(browser: Browser, address: str) -> tuple[float, float]:
+    """Open a page with nothing cached. Give the wall time and its main thread's CPU time."""
     with browser.new_page() as page:
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
         page.goto(address)
         page.wait_for_selector("h1")
-        return float(page.evaluate(PAINTED))
+        elapsed = page.evaluate(PAINTED)
+        metrics = {
+            each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]
+        }
+        return elapsed, metrics["TaskDuration"]
 
 
 def main() -> None:
@@ -51,7 +57,8 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         for view in ("overview", "missing", "hierarchy"):
             times = [seconds_to_open(browser, f"{path.as_uri()}#{view}") for _ in range(RUNS)]
-            print(f"Opening on {view}, median of {RUNS}\t{statistics.median(times):.2f} s")
+            wall, cpu = map(statistics.median, zip(*times, strict=True))
+            print(f"Opening on {view}, median of {RUNS}\t{wall:.2f} s\t({cpu:.2f} s of CPU)")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from io import BytesIO
 from itertools import count, pairwise
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -30,8 +30,8 @@ MAX_NEIGHBOURS = 12
 
 # Lengths are in inches.
 _WIDTH, _HEIGHT, _COLUMN, _ROW, _STUB, _MARGIN = 1.9, 0.3, 3.0, 0.42, 0.42, 0.35
-_LABEL_LENGTH = 27
-_CENTRED: dict[str, Any] = {"ha": "center", "va": "center_baseline"}
+#: The characters on one line of a label.
+_LINE = 24
 _INK, _MUTED, _BORDER, _ACCENT = "#1d1f27", "#62646e", "#c4c1b8", "#3b4cca"
 #: The name and the line of an edge, by whether it is proposed.
 _EDGES = {True: ("proposed", _ACCENT, "solid"), False: ("not proposed", _MUTED, "dotted")}
@@ -206,7 +206,9 @@ def _draw_edge(axes: Axes, points: list[_Point], degree: float, proposed: bool) 
     )
     x, y = np.mean(points[:2], axis=0)
     backing = {"fc": "white", "ec": "none", "pad": 0.4}
-    axes.text(x, y, f"{degree:.2f}", size=7, color=colour, bbox=backing, **_CENTRED)
+    axes.text(
+        x, y, f"{degree:.2f}", size=7, color=colour, bbox=backing, ha="center", va="center_baseline"
+    )
 
 
 def _draw_class(axes: Axes, place: _Point, label: str, left_out: int, *, central: bool) -> None:
@@ -215,14 +217,31 @@ def _draw_class(axes: Axes, place: _Point, label: str, left_out: int, *, central
     corner = (x - _WIDTH / 2, y - _HEIGHT / 2)
     shape = "round,pad=0,rounding_size=0.06"
     axes.add_patch(FancyBboxPatch(corner, _WIDTH, _HEIGHT, boxstyle=shape, fc=fill, ec=border))
-    label = " ".join("".join(c if c.isprintable() else " " for c in label).split())
-    if len(label) > _LABEL_LENGTH:
-        label = label[: _LABEL_LENGTH - 1] + "…"
-    axes.text(x, y, label, size=8.5, color=ink, parse_math=False, **_CENTRED)
+    text = _fitted(label)
+    size = 7 if "\n" in text else 8.5
+    axes.text(x, y, text, size=size, color=ink, parse_math=False, ha="center", va="center")
     if left_out:
         axes.text(
             x + _WIDTH / 2, y + _HEIGHT / 2, f" +{left_out:,}", va="top", size=7, color=_MUTED
         )
+
+
+def _fitted(label: str) -> str:
+    """Break a long label in two near its middle. Of a very long one, keep mostly the end.
+
+    >>> print(_fitted("american_football.football_team"))
+    american_football.
+    football_team
+    """
+    label = " ".join("".join(c if c.isprintable() else " " for c in label).split())
+    if len(label) <= _LINE:
+        return label
+    if len(label) > 2 * _LINE:
+        label = f"{label[: _LINE // 2]}…{label[-3 * _LINE // 2 :]}"
+    middle = len(label) // 2
+    breaks = [cut for cut in range(middle - 5, middle + 6) if label[cut - 1] in " ._/"]
+    cut = min(breaks, key=lambda cut: abs(cut - middle), default=middle)
+    return f"{label[:cut].rstrip()}\n{label[cut:]}"
 
 
 def _draw_legend(drawing: Drawing, kinds: set[bool]) -> None:

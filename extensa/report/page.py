@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 _STYLES = ("base", "widgets", "table", "hierarchy", "views")
 #: They are joined into one module, so each may use what an earlier one defines.
 _SCRIPTS = (
-    *("findings", "text", "store", "widgets", "keys", "table"),
-    *("types", "picture", "hierarchy", "decisions", "trust", "overview", "served", "app"),
+    *("findings", "text", "store", "widgets", "keys", "table", "types"),
+    *("layout", "picture", "hierarchy", "decisions", "trust", "overview", "served", "app"),
 )
 _LIBRARIES = ("preact.umd", "hooks.umd", "htm.umd", "dagre.min", "chart.umd.min")
 _LICENCES = ("preact", "htm", "dagre", "chart", "kurkle-color")

@@ -43,18 +43,19 @@ def _varied(rows: Memberships, ranked: Ints, most: int) -> Ints:
     """Choose among ranked positions so that a few large classes don't fill the table.
 
     Half are the best of all. For the other half, the classes take turns with their next likely
-    row. They also take turns in the result, among degrees that look the same at two places.
+    row, each at a pace of the square root of how many it has. They also take turns in the result,
+    among degrees that look the same at two places.
     """
     classes, degrees, ranks = rows.classes[ranked], rows.degree[ranked], np.arange(len(ranked))
     by_class = np.argsort(classes, kind="stable")
     turns = np.empty_like(ranks)
     turns[by_class] = ranks - np.searchsorted(classes[by_class], classes[by_class])
-    waits = np.select([ranks < most // 2, degrees >= LIKELY], [-1, turns], len(ranked))
+    likely = degrees >= LIKELY
+    paces = np.sqrt(np.bincount(classes, likely).clip(1))[classes]
+    waits = np.select([ranks < most // 2, likely], [-1, turns / paces], np.inf)
     chosen = np.argsort(waits, kind="stable")[:most]
-    shown = np.minimum(
-        degrees[chosen].round(2), np.where(degrees[chosen] < 1, 0.99, 1).astype(degrees.dtype)
-    )
-    return ranked[chosen[np.lexsort((chosen, turns[chosen], -shown))]]
+    hundredths = (100 * degrees).round().clip(max=99) + (degrees == 1)
+    return ranked[chosen[np.lexsort((chosen, turns[chosen], -hundredths[chosen]))]]
 
 
 def suspect_table(kb: KnowledgeBase, mentions: Mentions) -> dict[str, Any]:

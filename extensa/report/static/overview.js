@@ -121,7 +121,7 @@ function Aside({ aside: { title, meaning, columns, rows, total, rest } }) {
   const column = (title, index) => ({
     title,
     name: typeof rows[0][index] === "number" ? "number" : "",
-    cell: (row) => row[index],
+    cell: (row) => (Number.isInteger(row[index]) ? count(row[index]) : row[index]),
   });
   return html`<details class="card aside">
     <summary><b>${title}</b> <span class="number muted">${count(total)}</span></summary>

@@ -35,11 +35,15 @@ async function suggestEntities(query, signal) {
   return (await api("search", { q: query, top: SUGGESTIONS }, signal)).rows.map(entityOf);
 }
 
+/** Reasons are asked for one row at a time, so that one of the server’s workers gives them all. */
+let lastAsked = Promise.resolve();
+
 function AskedReasons({ row: { subject, object } }) {
-  const { answer, error } = useAnswer(
-    (signal) => api("explain", { entity: subject.name, class: object.name }, signal),
-    [subject.name, object.name],
-  );
+  const { answer, error } = useAnswer((signal) => {
+    const ask = () => api("explain", { entity: subject.name, class: object.name }, signal);
+    lastAsked = lastAsked.then(ask, ask);
+    return lastAsked;
+  }, []);
   if (!answer) return html`<span class="muted">${error ?? "…"}</span>`;
   return html`<${Reasons} reasons=${answer.rows.map((row) => row.reason)} />`;
 }
@@ -58,7 +62,14 @@ function Entity({ name }) {
   const show = ([found, { rows }]) => {
     const subject = entityOf(found);
     const statements = (rows, stated) =>
-      rows.map((row) => ({ ...row, kind: "type", subject, object: classOf(row), stated }));
+      rows.map((row) => ({
+        ...row,
+        id: row.class,
+        kind: "type",
+        subject,
+        object: classOf(row),
+        stated,
+      }));
     return html`
       <section class="part">
         <h2>${subject.label}</h2>
@@ -220,6 +231,7 @@ function Sparql() {
       class="code"
       placeholder="Choose an example, or write a query. Ctrl+Enter runs it."
       rows="10"
+      wrap="off"
       spellcheck=${false}
       action="Run"
       onSubmit=${run}

@@ -5,7 +5,7 @@ const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 /** Shares against degrees. A series has a `label`, `points`, a `colour` and a `style`. */
 function ShareChart({ description, xTitle, series }) {
   const canvas = useRef();
-  useLayoutEffect(() => {
+  useEffect(() => {
     const page = getComputedStyle(canvas.current);
     const colour = (name) => page.getPropertyValue(`--${name}`);
     Chart.defaults.font.family = page.fontFamily;
@@ -44,7 +44,7 @@ function ShareChart({ description, xTitle, series }) {
           y: axis(0.25, percent),
         },
         plugins: {
-          legend: { position: "bottom", labels: { boxHeight: 0, boxWidth: 22 } },
+          legend: { position: "bottom", labels: { usePointStyle: true, boxHeight: 7 } },
           tooltip: {
             callbacks: { title: ([{ raw }]) => `${xTitle} ${decimal(raw.x)}`, label: tooltip },
           },
@@ -78,6 +78,8 @@ function HeldOut({ quality }) {
   const bins = quality.calibration.filter((bin) => bin.predictions);
   const points = (rows, key) =>
     rows.map((row) => ({ x: row.degree, y: row[key], n: row.predictions }));
+  const fullest = Math.max(...bins.map((bin) => bin.predictions));
+  const radii = bins.map((bin) => 1 + 7 * Math.sqrt(bin.predictions / fullest));
   const strict = thresholds.findLast((row) => row.degree <= 0.9);
   return html`
     <p class="lead">
@@ -114,17 +116,24 @@ function HeldOut({ quality }) {
       </section>
       <section class="card">
         <h3>Calibration</h3>
-        <p class="muted">Degrees are off by ${quality.calibration_error.toFixed(3)} on average.</p>
+        <p class="muted">
+          Mean error ${quality.calibration_error.toFixed(3)}. Larger dots hold more predictions.
+        </p>
         <${ShareChart}
           description=${bins.map(binInWords).join(" ")}
           xTitle="Degree"
           series=${[
-            { label: "Found true", colour: "accent", points: points(bins, "observed") },
+            {
+              label: "Found true",
+              colour: "accent",
+              points: points(bins, "observed"),
+              style: { showLine: false, pointRadius: radii, pointHoverRadius: radii },
+            },
             {
               label: "Ideal",
               colour: "muted",
               points: [0, 1].map((x) => ({ x, y: x })),
-              style: { borderDash: [3, 4], borderWidth: 1, pointRadius: 0 },
+              style: { borderDash: [3, 4], borderWidth: 1, pointRadius: 0, pointStyle: "line" },
             },
           ]}
         />
@@ -159,7 +168,8 @@ const COMPLETENESS_COLUMNS = [
     cell: (cls) => html`<${Meter} share=${cls.completeness} format=${percent} />`,
   },
   {
-    title: "To review",
+    title: "Listed",
+    hint: "Its missing types in this report",
     name: "number",
     first: "descending",
     sortBy: (cls) => foundByClass.get(cls) ?? 0,

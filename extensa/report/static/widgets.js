@@ -63,7 +63,7 @@ function Named({ thing, onClick }) {
         ? html`<button class="link" tabindex="-1" onClick=${onClick}>${label}</button>`
         : label
     }
-    ${detail && html`<span class="detail">${detail}</span>`}
+    ${detail && html`<span class="detail" title=${detail}>${detail}</span>`}
   </span>`;
 }
 
