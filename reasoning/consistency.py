@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import shutil
-from io import BytesIO
+from contextlib import redirect_stderr
+from io import BytesIO, StringIO
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -110,9 +111,11 @@ class _Reasoner:
         world = owlready2.World()
         try:
             document = BytesIO((self._background + axioms).encode())
-            world.get_ontology(_STAND_IN).load(fileobj=document, format="ntriples")
-            owlready2.sync_reasoner_hermit(world, debug=0, ignore_unsupported_datatypes=True)
-            iris = [found.iri for found in world.inconsistent_classes()]
+            # Its remarks on the ontology name only the stand-ins.
+            with redirect_stderr(StringIO()):
+                world.get_ontology(_STAND_IN).load(fileobj=document, format="ntriples")
+                owlready2.sync_reasoner_hermit(world, debug=0, ignore_unsupported_datatypes=True)
+                iris = [found.iri for found in world.inconsistent_classes()]
         except owlready2.OwlReadyInconsistentOntologyError:
             return set(range(self._count))
         except owlready2.OwlReadyJavaError as error:

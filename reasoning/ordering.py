@@ -20,7 +20,7 @@ from extensa.reasoning.pairs import firsts
 #: A child can change places with a parent whose members it shares to this extent.
 NEAR = 0.25
 #: The log odds against the surplus of a class being entities that were given one type alone.
-BARE_PENALTY = 3.0
+BARE_PENALTY = 4.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,6 +59,8 @@ def compare(
     accepted = Closure.from_edges(passing.subclasses, passing.superclasses)
     separate = _likely_disjoint(graph, axioms[grounds == Ground.INSIDE] + new, accepted, cumulative)
 
+    # Where extensions hardly overlap, the induced hierarchy is empty and not wrong.
+    nested = cumulative or hierarchy.proposed.any()
     edges = new + axioms
     grounds = np.r_[np.full(len(new), Ground.INDUCED), grounds].astype(np.int8)
     merits = np.r_[merit(graph, new, hierarchy.edges), np.zeros(len(axioms))]
@@ -70,8 +72,7 @@ def compare(
         grounds[order],
         merits[order],
         likeness[order],
-        # Where extensions never overlap, the induced hierarchy is empty and not wrong.
-        agreement=measure_agreement(induced, declared, types.shape[1]) if len(hierarchy) else None,
+        agreement=measure_agreement(induced, declared, types.shape[1]) if nested else None,
         notes=tuple(notes),
         overlapping=disjointness.overlapping(types, graph.schema.disjoint, accepted),
         separate=separate,

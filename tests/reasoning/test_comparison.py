@@ -43,6 +43,20 @@ def test_false_axioms_are_unsupported_even_with_no_true_one_beside_them(world, a
     assert {verdicts[tuple(axiom.split("<"))] for axiom in axioms.split()} == {"unsupported"}
 
 
+def test_plausible_edges_rank_above_accidents_of_the_sample(world):
+    groups = {
+        "Jockey Winner Person": 12,
+        "Winner Person": 150,
+        "GolfPlayer Player Person": 12,
+        "Player Person": 20,
+        "Cook Person": 6,
+        "City": 400,
+    }
+    order = [pair for pair, verdict in world(groups).verdicts.items() if verdict == "new"]
+    assert order[0] == ("GolfPlayer", "Player")
+    assert order[-1] == ("Jockey", "Winner")
+
+
 def test_predictions_fill_the_gaps_that_would_leave_an_axiom_in_doubt(world):
     groups = {"Dog": 3, "Dog Animal": 7, "Cat Animal": 20}
     assert world(groups, "Dog<Animal").verdicts["Dog", "Animal"] == "untested"

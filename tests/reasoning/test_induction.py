@@ -97,6 +97,10 @@ def test_independent_classes_get_no_proposed_edge(world):
     assert not made.hierarchy.proposed.any()
 
 
+def test_half_an_overlap_is_no_edge(world):
+    assert not world({"A B": 20, "A": 20, "B": 30}).edges
+
+
 def test_strictness_is_the_least_inclusion(world):
     groups = ZOO | {"Dog Animal": 1}
     assert ("Dog", "Mammal") in world(groups).edges
