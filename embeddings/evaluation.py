@@ -30,7 +30,7 @@ def hide(facts: Facts, share: float | Floats, random: np.random.Generator) -> tu
 
 
 def hidden_share(completeness: Floats, hidden: float) -> Floats:
-    """Give the share of missing members that are hidden ones, from the completeness after hiding."""
+    """Give the share of missing members that were hidden, from the completeness after hiding."""
     return np.minimum(1, completeness * hidden / (1 - hidden) / np.maximum(1 - completeness, 1e-6))
 
 

@@ -76,7 +76,7 @@ class _Phrase(NamedTuple):
 class _Wording:
     def __init__(self, judge: Judge, graph: KnowledgeGraph) -> None:
         self._judge, self._graph = judge, graph
-        self._has_type = "|".join(f"<{iri}>" for iri in graph.type_properties)
+        self._has_type = "|".join(f"<{iri}>".replace("<^", "^<") for iri in graph.type_properties)
 
     def reason(self, ground: Ground, class_: int) -> Reason:
         member, feature = self._of_type(class_), self._phrase(ground.kind, ground.feature)

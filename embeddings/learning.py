@@ -129,7 +129,8 @@ def learn(
         depth=depth,
         kind=settings.model,
         get_model=lambda: fit.model,
-        completeness=fit.model.completeness,
+        completeness=fit.completeness,
+        notes=fit.notes,
         quality=fit.quality,
     )
 

@@ -77,19 +77,19 @@ Fitted = TypeVar("Fitted", bound="Model", covariant=True)
 
 @dataclass(frozen=True, eq=False)
 class Fit(Generic[Fitted]):
-    """A model, its memberships for every entity, and its measures on held-out assertions."""
+    """A model and what it found. :class:`~extensa.embeddings.learning.Learning` has the details."""
 
     model: Fitted
     memberships: Memberships
     quality: Quality | None
+    completeness: Floats | None = None
+    notes: tuple[str, ...] = ()
 
 
 class Model(ABC):
     """A fitted model. Only :meth:`fit` imports torch; everything else runs on numpy."""
 
     facts: Facts
-    #: The estimated share of each class's true members that the graph asserts, if the model has it.
-    completeness: Floats | None = None
 
     @classmethod
     @abstractmethod

@@ -1,15 +1,15 @@
-"""One block of similar entities: its regressions, and the candidates and evidence that they give."""
+"""One block of similar entities: its regressions, its candidates and their evidence."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import diags_array, hstack
+from scipy.sparse import hstack
 
-from extensa.embeddings.evidence.profiles import Profiles, unit_sparse_rows
+from extensa.embeddings.evidence.profiles import Profiles, places_in, unit_sparse_rows
 from extensa.embeddings.evidence.ridge import InnerProducts, Ridge
-from extensa.embeddings.evidence.rules import squash
+from extensa.embeddings.evidence.rules import KINDS, squash
 from extensa.embeddings.evidence.sheet import Queries, Sheet
 from extensa.embeddings.evidence.survey import Survey
 from extensa.kg.arrays import Floats, Ints, Sparse
@@ -35,7 +35,6 @@ class Block:
         self._overlap = InnerProducts(self._features(profiles))
         full, untyped = self._kernels(profiles)
         self._full = Ridge(full, types, penalty=20, types_in_kernel=True)
-        del full
         self._untyped = Ridge(untyped, types, penalty=1, types_in_kernel=False)
 
     def sheets(self, queries: Queries) -> Iterator[Sheet]:
@@ -50,8 +49,12 @@ class Block:
 
     def _sheet(self, queries: Queries, width: int) -> Sheet:
         survey, profiles = self._survey, queries.profiles
-        counted = (queries.selves >= 0).astype(np.float32)
-        own = diags_array(counted) @ survey.profiles.types[queries.selves]
+        counted = queries.selves >= 0
+        whole = profiles
+        if not (queries.whole and counted.all()):
+            parts = dict.fromkeys((*KINDS, "texts"), counted)
+            whole = survey.profiles[queries.selves].scaled(**parts)
+        own = whole.types
         votes = survey.nominate(profiles, own)
         largest = np.argpartition(-survey.sizes, width - 1)[:width]
         classes = np.unique(
@@ -59,7 +62,7 @@ class Block:
         )
         local = np.searchsorted(classes, self._classes)
         full, untyped = np.zeros((2, len(queries), len(classes)), np.float32)
-        selves = self._positions(queries.selves)
+        selves = places_in(self._members, queries.selves)
         full[:, local], untyped[:, local] = self._regress(queries, selves)
         rough = (full + untyped) / 2 + 0.05 * np.sqrt(votes[:, classes].toarray().clip(0))
         forced = np.where(queries.wanted[:, classes].toarray() > 0, np.inf, rough)
@@ -79,7 +82,7 @@ class Block:
             "log untyped ridge": squash(at(untyped)),
             "share of block": np.log(others_nearby / len(self._members)),
             "share of class": others_nearby / (survey.sizes[candidates] - asserted + 1),
-        } | survey.evidence(profiles, candidates, asserted, counted)
+        } | survey.evidence(profiles, whole, candidates, asserted)
         columns = np.empty((len(evidence), *candidates.shape), np.float32)
         for column, values in zip(columns, evidence.values(), strict=True):
             column[:] = values
@@ -104,14 +107,10 @@ class Block:
             self._untyped.of_others(untyped, types, selves),
         )
 
-    def _positions(self, entities: Ints) -> Ints:
-        """Give each entity's place among the members, or -1."""
-        places = np.searchsorted(self._members, entities).clip(max=len(self._members) - 1)
-        return np.where(self._members[places] == entities, places, -1)
-
     def _kernels(self, profiles: Profiles) -> tuple[Floats, Floats]:
         """Give the kernel between profiles and members, with the types and without."""
-        full, untyped = np.empty((2, len(profiles), len(self._members)), np.float32)
+        shape = (len(profiles), len(self._members))
+        full, untyped = np.empty(shape, np.float32), np.empty(shape, np.float32)
         descriptions, features = self._descriptions(profiles), self._features(profiles)
         for rows in split(len(profiles), 256):
             likeness = self._likeness(descriptions[rows])

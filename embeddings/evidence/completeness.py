@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from scipy.special import expit, log_ndtr, logit
 
 from extensa.embeddings.evidence.sheet import Sheet
-from extensa.kg.arrays import Floats
+from extensa.kg.arrays import Bools, Floats
 
 #: The log-odds of completeness that are considered, from 0.27 to 0.996.
 _GRID = np.linspace(-1.0, 5.5, 66)
@@ -14,16 +17,65 @@ _GRID = np.linspace(-1.0, 5.5, 66)
 _HIGHEST_DEGREE = 0.995
 
 
-def estimate(asserted: Sheet, shares: Floats) -> Floats:
+@dataclass(frozen=True, eq=False)
+class Gaps:
+    """How each class's assertions fall short of its true members.
+
+    :param completeness: the share of them that is asserted, as far as gaps are random.
+    :param systematic: from 0 to 1, how far gaps are taken to be of another kind, which the
+        assertions can't reveal: a true membership goes unrecorded along with others like it.
+    """
+
+    completeness: Floats
+    systematic: Floats
+
+    @classmethod
+    def estimate(cls, asserted: Sheet, shares: Floats) -> Self:
+        """Estimate the gaps from the scored sheet of the asserted memberships.
+
+        A graph that shows next to no random gaps has been curated, but is not complete. In such a
+        graph, absent memberships were true about as often as their support said, or more often.
+        That holds only for a class whose members have more support than its base rate gives them.
+
+        :param shares: the share of the typed entities that each class has.
+        """
+        completeness = _estimate(asserted, shares)
+        counts = np.bincount(asserted.classes, minlength=len(shares))
+        totals = np.bincount(asserted.classes, expit(asserted.logits), len(shares))
+        signal = _ramp(_logit((totals + 10 * shares) / (counts + 10)) - _logit(shares), 0.3, 1.0)
+        overall = (counts.sum() + 1) / ((counts / completeness).sum() + 1)
+        return cls(completeness, np.asarray(_ramp(overall, 0.93, 0.98) * signal, np.float32))
+
+    def stated(self, completeness: Floats, known: Bools) -> Self:
+        """Take the completeness of some classes as known."""
+        values = np.where(known, completeness, self.completeness).astype(np.float32)
+        return type(self)(values, self.systematic * ~known)
+
+    def of_typed(self, sheet: Sheet) -> tuple[Floats, Floats]:
+        """Give the degrees and scores of unasserted pairs of entities that have other types.
+
+        With support ``s`` and completeness ``c``, Bayes' rule gives ``s (1 − c) / ((1 − s) c)``.
+        The supports of certain members scatter around ``c``, so this is raised by up to a fifth and
+        bent smoothly towards 1, not cut off there. Systematic gaps close a share ``s`` of the rest.
+        """
+        logits = sheet.logits.astype(float)
+        exact = np.exp(logits - _logit(self.completeness)[sheet.classes])
+        degrees, scores = _bend(exact * (1 + 0.2 * np.minimum(exact, 1)), 8)
+        more = (_HIGHEST_DEGREE - degrees) * self.systematic[sheet.classes] * expit(logits)
+        return degrees + more, scores + more
+
+    def of_partial(self, sheet: Sheet) -> tuple[Floats, Floats]:
+        """Give the same for entities whose types are unknown: ``s / c``."""
+        return _bend(expit(sheet.logits.astype(float)) / self.completeness[sheet.classes], 40)
+
+
+def _estimate(asserted: Sheet, shares: Floats) -> Floats:
     """Estimate the share of each class's true members that the graph asserts.
 
     A certain member is asserted with just that probability, so the supports of a class's members
     pile up there. A class that is hard to predict has no such plateau, and says only that its
     completeness is higher than its supports. The classes share one prior, fitted by
     expectation-maximisation: where the plateaus agree, all classes get the common value.
-
-    :param asserted: the scored sheet of the asserted memberships.
-    :param shares: the share of the typed entities that each class has.
     """
     counts = np.bincount(asserted.classes, minlength=len(shares))
     known = np.flatnonzero(counts >= 10)
@@ -40,8 +92,8 @@ def estimate(asserted: Sheet, shares: Floats) -> Floats:
     plateau = (
         0.95
         * np.exp(-(((top - middle) / 0.85) ** 2))
-        * expit(4 * (top - logit(shares[known].clip(1e-6, 1 - 1e-6)) - 1.5))
-        * expit(4 * (top + 0.7))
+        * _ramp(top - _logit(shares[known]), 1.0, 2.0)
+        * _ramp(top, -1.0, -0.3)
         * (1 - np.exp(-(((strong - weak) / 0.05) ** 2)))
         * sizes
         / (sizes + 10)
@@ -67,7 +119,8 @@ def _fit_prior(likelihood: Floats, weights: Floats) -> Floats:
         posterior = likelihood * prior
         prior = weights @ (posterior / posterior.sum(axis=1, keepdims=True)) + default + 1e-6
     smoothing = np.exp(-0.5 * ((_GRID[:, None] - _GRID) / 0.1) ** 2)
-    return np.asarray(smoothing @ prior)
+    # Squaring favours the common value: a low plateau is more often a hard class than a thin one.
+    return np.asarray((smoothing @ prior) ** 2)
 
 
 def _medians(densities: Floats) -> Floats:
@@ -78,24 +131,17 @@ def _medians(densities: Floats) -> Floats:
     return np.asarray(_GRID[cells] + (_GRID[1] - _GRID[0]) * within)
 
 
-def degrees_of_typed(logits: Floats, completeness: Floats) -> tuple[Floats, Floats]:
-    """Give the degrees and scores of unasserted pairs of entities that have other types.
-
-    With support ``s`` and completeness ``c``, Bayes' rule gives ``x = s (1 − c) / ((1 − s) c)``.
-    The supports of certain members scatter around ``c``, so ``x`` is raised by up to a fifth and
-    bent smoothly towards 1, not cut off there.
-    """
-    exact = np.exp(logits.astype(float) - logit(completeness.astype(float).clip(1e-6, 1 - 1e-6)))
-    return _bend(exact * (1 + 0.2 * np.minimum(exact, 1)), 8)
-
-
-def degrees_of_partial(logits: Floats, completeness: Floats) -> tuple[Floats, Floats]:
-    """Give the same for entities whose types are unknown: ``s / c``."""
-    return _bend(expit(logits.astype(float)) / completeness, 40)
-
-
 def _bend(values: Floats, sharpness: float) -> tuple[Floats, Floats]:
     logs = np.log(np.maximum(values, 1e-30))
     excess = np.logaddexp(0, sharpness * logs) / sharpness
     degrees = _HIGHEST_DEGREE * np.exp(logs - excess)
     return degrees, degrees + 0.01 * excess
+
+
+def _logit(shares: Floats) -> Floats:
+    return np.asarray(logit(shares.astype(float).clip(1e-9, 1 - 1e-9)))
+
+
+def _ramp(values: Floats | float, start: float, end: float) -> Floats:
+    """Rise from 0 at the start to 1 at the end."""
+    return np.asarray(np.interp(values, [start, end], [0, 1]))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from copy import copy
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+from scipy.special import expit, logit
 
 from extensa.embeddings.evaluation import hidden_share, measure
-from extensa.embeddings.evidence.completeness import estimate
+from extensa.embeddings.evidence.completeness import Gaps
 from extensa.embeddings.evidence.judge import Judge, Scorers, Sheets, judge_block
 from extensa.embeddings.evidence.lessons import HIDDEN, Lessons, collect
 from extensa.embeddings.evidence.model import CANDIDATES, EvidenceModel
@@ -19,7 +21,7 @@ from extensa.embeddings.quality import Quality
 from extensa.kg.arrays import Floats, Ints, Sparse
 from extensa.kg.errors import InputError
 from extensa.kg.facts import Facts
-from extensa.kg.memberships import Memberships
+from extensa.kg.memberships import Memberships, Status
 from extensa.kg.shards import Runner
 
 if TYPE_CHECKING:
@@ -29,6 +31,11 @@ Fitted = TypeVar("Fitted", bound=EvidenceModel)
 
 #: Passes over the lessons without the held-out entities, and then over all.
 _EPOCHS = (3, 4)
+_NO_RANDOM_GAPS = (
+    "The graph shows next to no random gaps, so each degree follows its support: what it lacks is "
+    "what entities like this one usually have. If it is known to be complete, set the completeness "
+    "to 1."
+)
 
 
 def fit(
@@ -59,12 +66,24 @@ def fit(
 
     asserted = Sheet.concatenate([sheets.typed[sheets.typed.given] for sheets in scored])
     shares = judge.survey.sizes / np.count_nonzero(judge.type_counts)
-    completeness = _overridden(estimate(asserted, shares), facts, settings)
-    model = kind(facts, vectors, scorers, completeness, judge.partition.blocks)
+    stated = _stated_completeness(facts, settings)
+    gaps = Gaps.estimate(asserted, shares).stated(stated, ~np.isnan(stated))
+    model = kind(facts, vectors, scorers, gaps, judge.partition.blocks)
     model.judge = judge
+
+    parts, missing = [], np.zeros(len(facts.classes))
+    while scored:
+        part = model.memberships(scored.pop(), len(facts.entities))
+        missing += np.bincount(
+            part.classes, part.degree * (part.status != Status.ASSERTED), len(missing)
+        )
+        parts.append(part.best(depth))
+    sizes = judge.survey.sizes.clip(1)
+    found = sizes / (sizes + missing)
+    completeness = np.where(np.isnan(stated), np.minimum(gaps.completeness, found), stated)
+    notes = (_NO_RANDOM_GAPS,) if gaps.systematic.max() > 0.5 and len(asserted) > 20 else ()
     quality = _measure(model, held_out, hidden)
-    parts = [model.memberships(scored.pop(), len(facts.entities)).best(depth) for _ in scored[:]]
-    return Fit(model, Memberships.merge(parts), quality)
+    return Fit(model, Memberships.merge(parts), quality, completeness.astype(np.float32), notes)
 
 
 def _train(
@@ -133,20 +152,21 @@ def _judge(job: tuple[Judge, Scorers, int], block: int) -> Sheets:
     return judge_block(judge.block(block), judge.whole(entities, top=top), scorers)
 
 
-def _overridden(completeness: Floats, facts: Facts, settings: Settings) -> Floats:
-    if settings.completeness is not None:
-        completeness = np.full_like(completeness, settings.completeness)
-    stated = settings.class_completeness
-    pairs = zip(facts.classes, completeness, strict=True)
-    return np.array([stated.get(name, estimated) for name, estimated in pairs], np.float32)
+def _stated_completeness(facts: Facts, settings: Settings) -> Floats:
+    """Give what the user said of each class, or NaN."""
+    overall = settings.completeness or np.nan
+    return np.array([settings.class_completeness.get(name, overall) for name in facts.classes])
 
 
 def _measure(model: EvidenceModel, held_out: Sheets, hidden: Sparse) -> Quality | None:
-    """Measure the held-out entities, whose types are less complete than the others' by design."""
+    """Measure the held-out entities, whose support and completeness the hiding has lowered."""
     if not hidden.nnz:
         return None
-    thinner = copy(model)
-    thinner.completeness = model.completeness * (1 - HIDDEN)
-    predictions = thinner.memberships(held_out, hidden.shape[0])
-    shares = hidden_share(thinner.completeness, HIDDEN)
+    thinner, completeness = copy(model), model.gaps.completeness * (1 - HIDDEN)
+    thinner.gaps = Gaps(completeness, np.zeros_like(completeness))
+    lowered = Sheets._make(
+        replace(sheet, evidence=logit(expit(sheet.evidence) * (1 - HIDDEN))) for sheet in held_out
+    )
+    predictions = thinner.memberships(lowered, hidden.shape[0])
+    shares = hidden_share(completeness, HIDDEN)
     return measure(predictions, hidden, model.facts.types - hidden, completeness=shares)

@@ -64,7 +64,7 @@ class Judge:
         return Block(self.survey, self.partition.members[number])
 
     def whole(self, entities: Ints, *, top: int, wanted: Sparse | None = None) -> Queries:
-        """Ask about entities as the graph has them, with their asserted pairs unless told others."""
+        """Ask about entities as the graph has them. By default, their assertions are wanted."""
         profiles = self.profiles[entities]
         return Queries(
             rows=entities,
@@ -79,7 +79,7 @@ class Judge:
     def routed(
         self, rows: Ints, profiles: Profiles, selves: Ints, *, top: int, wanted: Sparse
     ) -> Queries:
-        """Ask about profiles that the graph doesn't have, each in the block that it is most like."""
+        """Ask about profiles that the graph doesn't have, each in the block most like it."""
         return Queries(rows, profiles, selves, self.partition.route(profiles), wanted, top)
 
 

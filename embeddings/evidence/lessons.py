@@ -17,7 +17,16 @@ from extensa.kg.shards import Runner
 #: The scorers learn from at most this many blocks, which bounds the cost of training.
 _BLOCKS = 6
 #: At most this many entities are shown in part, and each about this many times at most.
-_DISGUISES, _REPEATS = 9000, 4
+_DISGUISES, _REPEATS = 12_000, 5
+#: Whether such an entity shows some of its types, its links and its text, and how often.
+_WAYS = {
+    (False, True, True): 0.52,
+    (False, False, True): 0.12,
+    (False, True, False): 0.06,
+    (True, True, True): 0.12,
+    (True, False, True): 0.08,
+    (True, False, False): 0.10,
+}
 #: The share of entities that is held out, its limit, and the share of their types that is hidden.
 _HELD_OUT, _HELD_OUT_LIMIT = 0.2, 3000
 HIDDEN = 0.15
@@ -81,10 +90,10 @@ def _disguise(judge: Judge, typed: Ints, random: np.random.Generator) -> Queries
     entities = random.permutation(np.tile(typed, _REPEATS if len(typed) < _DISGUISES else 1))
     entities = entities[:_DISGUISES]
     profiles = judge.profiles[entities]
-    some_types, draw = random.random(len(entities)) < 0.3, random.random(len(entities))
+    ways = random.choice(len(_WAYS), len(entities), p=list(_WAYS.values()))
+    some_types, links, text = np.array(list(_WAYS), float)[ways].T
     kept = np.repeat(some_types * random.random(len(entities)), np.diff(profiles.types.indptr))
     types = thin(profiles.types, kept, random)
-    links, text = (draw > 0.17).astype(float), ((draw < 0.12) | (draw > 0.25)).astype(float)
     profiles = replace(profiles, types=types).scaled(
         roles=links, links=links, neighbours=links, mentions=links, words=text, texts=text
     )

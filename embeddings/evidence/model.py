@@ -12,9 +12,10 @@ from scipy.sparse import hstack
 from scipy.special import expit
 
 from extensa.embeddings.evaluation import holds
-from extensa.embeddings.evidence.completeness import degrees_of_partial, degrees_of_typed
+from extensa.embeddings.evidence.completeness import Gaps
 from extensa.embeddings.evidence.judge import Judge, Scorers, Sheets, judge_block, recent_block
 from extensa.embeddings.evidence.profiles import indicator, rarity, unit_sparse_rows
+from extensa.embeddings.evidence.rivals import room
 from extensa.embeddings.evidence.scorer import Scorer
 from extensa.embeddings.evidence.sheet import Queries, Sheet
 from extensa.embeddings.model import Fit, Model, NewEntity, Settings, Vectors
@@ -38,18 +39,16 @@ class EvidenceModel(Model):
     it for the completeness of the class.
     """
 
-    completeness: Floats
-
     def __init__(
         self,
         facts: Facts,
         vectors: Vectors | None,
         scorers: Scorers,
-        completeness: Floats,
+        gaps: Gaps,
         blocks: Ints,
     ) -> None:
         self.facts, self.vectors = facts, vectors
-        self.scorers, self.completeness, self._blocks = scorers, completeness, blocks
+        self.scorers, self.gaps, self._blocks = scorers, gaps, blocks
 
     @classmethod
     def fit(cls, facts: Facts, vectors: Vectors | None, settings: Settings, runner: Runner) -> Self:
@@ -85,11 +84,12 @@ class EvidenceModel(Model):
         stored = group("vectors")
         vectors = Vectors(names=stored["texts"], **stored) if stored else None
         scorers = Scorers(*(Scorer(group(name)) for name in Scorers._fields))
-        return cls(facts, vectors, scorers, arrays["completeness"], arrays["blocks"])
+        return cls(facts, vectors, scorers, Gaps(**group("gaps")), arrays["blocks"])
 
     def to_arrays(self) -> Arrays:
         """Give the arrays to store."""
-        arrays: Arrays = {"completeness": self.completeness, "blocks": self._blocks}
+        arrays: Arrays = {"blocks": self._blocks}
+        arrays |= {f"gaps.{name}": array for name, array in vars(self.gaps).items()}
         for name, scorer in self.scorers._asdict().items():
             arrays |= {f"{name}.{key}": array for key, array in scorer.weights.items()}
         for name in ("texts", "classes", "mentions"):
@@ -126,7 +126,7 @@ class EvidenceModel(Model):
         """Give the memberships of any distinct pairs, however small their degrees."""
         wanted = indicator(entities, classes, self.facts.types.shape)
         distinct = np.unique(entities)
-        sheets = self._ask(self.judge.whole(distinct, top=0, wanted=wanted[distinct]))
+        sheets = self._ask(self.judge.whole(distinct, top=CANDIDATES, wanted=wanted[distinct]))
         found = self.memberships(sheets, len(self.facts.entities))
         return found[holds(wanted, found.entities, found.classes)]
 
@@ -155,15 +155,12 @@ class EvidenceModel(Model):
 
     def memberships(self, sheets: Sheets, entities: int) -> Memberships:
         """Turn scored sheets into memberships."""
-        typed, partial = sheets
-        degree, score = np.concatenate(
-            [
-                degrees_of_typed(typed.logits, self.completeness[typed.classes]),
-                degrees_of_partial(partial.logits, self.completeness[partial.classes]),
-            ],
-            axis=1,
+        degree, score = np.hstack(
+            [self.gaps.of_typed(sheets.typed), self.gaps.of_partial(sheets.partial)]
         )
         both = Sheet.concatenate(sheets)
+        factors = room(both, degree, self.judge.survey)
+        degree, score = degree * factors, score * factors
         return Memberships.from_pairs(
             (entities, len(self.facts.classes)),
             both.rows,

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array, diags_array
 
 from extensa.embeddings.model import NewEntity, Vectors
 from extensa.embeddings.vectors.embedder import unit_rows
-from extensa.kg.arrays import Floats, Ints, Sparse
+from extensa.kg.arrays import Bools, Floats, Ints, Sparse
 from extensa.kg.facts import Facts
 from extensa.kg.names import local_words
 
@@ -51,7 +51,7 @@ class Profiles:
     def __getitem__(self, rows: Ints | slice) -> Self:
         return type(self)(*(getattr(self, part.name)[rows] for part in fields(self)))
 
-    def scaled(self, **factors: Floats) -> Self:
+    def scaled(self, **factors: Floats | Bools) -> Self:
         """Multiply the rows of the named parts, which blanks those whose factor is 0."""
         parts = {}
         for name, factor in factors.items():
@@ -104,8 +104,8 @@ class Vocabulary:
 
     def link_matrix(self, rows: Ints, keys: Ints, count: int) -> Sparse:
         """Give ``count`` rows with a one for each link that has a column."""
-        columns = np.searchsorted(self.links, keys)
-        known = np.append(self.links, -1)[columns] == keys
+        columns = places_in(self.links, keys)
+        known = columns >= 0
         return indicator(rows[known], columns[known], (count, len(self.links)))
 
 
@@ -161,10 +161,26 @@ def indicator(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     return matrix
 
 
+def places_in(ascending: Ints, values: Ints) -> Ints:
+    """Give the place of each value in an ascending array, or -1."""
+    if not len(ascending):
+        return np.full(len(values), -1)
+    places = np.searchsorted(ascending, values).clip(max=len(ascending) - 1)
+    return np.where(ascending[places] == values, places, -1)
+
+
+def select_columns(matrix: Sparse, ascending: Ints) -> Sparse:
+    """Select columns in a time that, unlike scipy's, doesn't grow with the width of the matrix."""
+    places = places_in(ascending, matrix.indices)
+    kept = np.flatnonzero(places >= 0)
+    starts = np.searchsorted(kept, matrix.indptr)
+    return csr_array((matrix.data[kept], places[kept], starts), (matrix.shape[0], len(ascending)))
+
+
 def unit_sparse_rows(matrix: Sparse, weights: Floats) -> Sparse:
     """Weigh the columns of a matrix of ones, and scale each row to unit length."""
-    lengths = np.sqrt(matrix @ weights**2) + 1e-12
-    data = weights[matrix.indices] / np.repeat(lengths, np.diff(matrix.indptr))
+    rows, data = matrix.tocoo().row, weights[matrix.indices]
+    data = data / np.sqrt(np.bincount(rows, data**2) + 1e-12)[rows]
     return csr_array((data.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
 
 

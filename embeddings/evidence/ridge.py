@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from extensa.embeddings.evidence.profiles import select_columns
 from extensa.kg.arrays import Floats, Ints, Sparse
 
 #: A feature that more than one member in this many has is cheaper to multiply as a dense column.
@@ -15,18 +15,16 @@ class InnerProducts:
     """Inner products with the rows of one sparse matrix."""
 
     def __init__(self, members: Sparse) -> None:
-        self._columns, compact = np.unique(members.indices, return_inverse=True)
-        shape = (members.shape[0], len(self._columns))
-        members = csr_array((members.data, compact, members.indptr), shape=shape)
-        common = np.bincount(compact) * _DENSE_FROM > shape[0]
-        self._common, self._rare = self._columns[common], self._columns[~common]
-        self._dense = members[:, np.flatnonzero(common)].T.toarray()
-        self._sparse = members[:, np.flatnonzero(~common)].T.tocsr()
+        columns, uses = np.unique(members.indices, return_counts=True)
+        common = uses * _DENSE_FROM > members.shape[0]
+        self._common, self._rare = columns[common], columns[~common]
+        self._dense = select_columns(members, self._common).T.toarray()
+        self._sparse = select_columns(members, self._rare).T.tocsr()
 
     def __call__(self, rows: Sparse) -> Floats:
         """Give the products of each row with each member."""
-        products: Floats = rows[:, self._common].toarray() @ self._dense
-        products += (rows[:, self._rare] @ self._sparse).toarray()
+        products: Floats = select_columns(rows, self._common).toarray() @ self._dense
+        products += (select_columns(rows, self._rare) @ self._sparse).toarray()
         return products
 
 
@@ -35,8 +33,8 @@ class Ridge:
 
     With ``A = (K + λI)⁻¹``, the dual weights of a class ``y`` are ``z = A y``. If the classes are
     themselves features, ``K`` holds a term ``y yᵀ``, and taking it out is an update of rank one:
-    ``A' = A + z zᵀ / q`` with ``q = 1 − yᵀz``. This is the dual form of Steck's EASE ("Embarrassingly
-    shallow autoencoders for sparse data", 2019), so the number of features does not matter.
+    ``A' = A + z zᵀ / q`` with ``q = 1 − yᵀz``. This is the dual form of EASE (Steck, 2019),
+    so the number of features does not matter.
     Leaving member ``i`` out as well subtracts ``A'[:, i] (A' y)[i] / A'[i, i]`` from the weights.
 
     :param kernel: member × member, which is overwritten.
@@ -50,7 +48,8 @@ class Ridge:
     ) -> None:
         kernel[np.diag_indices(len(kernel))] += penalty
         _invert_factor(kernel)
-        self._inverse = kernel.T @ kernel
+        _square_factor(kernel)
+        self._inverse = kernel
         self._weights = np.ascontiguousarray((types.T.tocsr() @ self._inverse).T)
         self._types = types
         self._masked = np.float32(types_in_kernel)
@@ -98,3 +97,17 @@ def _invert_factor(matrix: Floats) -> None:
     _invert_factor(bottom)
     side[:] = -(bottom @ (factor @ top))
     matrix[:half, half:] = 0
+
+
+def _square_factor(matrix: Floats) -> None:
+    """Replace a lower triangular matrix ``W`` by ``WᵀW``, without multiplying most of its zeros."""
+    if len(matrix) <= 256:
+        matrix[:] = matrix.T @ matrix
+        return
+    half = len(matrix) // 2
+    top, side, bottom = matrix[:half, :half], matrix[half:, :half], matrix[half:, half:]
+    _square_factor(top)
+    top += side.T @ side
+    side[:] = bottom.T @ side
+    _square_factor(bottom)
+    matrix[:half, half:] = side.T

@@ -59,62 +59,53 @@ class Rules:
         return summed
 
     def evidence(
-        self, features: Sparse, candidates: Ints, own: Floats, counted: Floats, sizes: Floats
+        self, features: Sparse, selves: Sparse, candidates: Ints, own: Floats, sizes: Floats
     ) -> dict[str, Floats]:
         """Sum up the rules from each entity to each of its candidate classes.
 
+        :param features: what is shown of each entity.
+        :param selves: what the counts hold of it: all that and perhaps more, or nothing.
         :param candidates: entity × candidate, like the results and the next two.
         :param own: whether the counts include that membership.
         :param sizes: how many other members the class has.
-        :param counted: whether the counts include each entity.
         """
-        features = limited(features)
-        lengths = np.diff(features.indptr)
-        rows = np.repeat(np.arange(len(lengths)), lengths)
-        held = self._look_up(features.indices, candidates, rows)
-        hits = np.maximum(held - own[rows], 0)
-        totals = (self.totals[features.indices] - counted[rows])[:, None]
+        shown = self._tally(features, candidates)
+        rows, counted = shown.rows, np.diff(selves.indptr) > 0
+        hits = np.maximum(shown.counts - own[rows], 0)
+        totals = (self.totals[shown.features.indices] - counted[rows])[:, None]
         confidence = hits / (totals + 2)
         cosine = confidence * hits / (sizes[rows] + 1)
-        adder = csr_array(
-            (features.data, np.arange(len(rows)), features.indptr), (len(own), len(rows))
-        )
-
-        def total(values: Floats) -> Floats:
-            return np.asarray(adder @ values)
-
-        def best(values: Floats) -> Floats:
-            result = np.zeros_like(own)
-            result[lengths > 0] = np.maximum.reduceat(values, features.indptr[:-1][lengths > 0])
-            return result
-
-        # A class is no feature of its own membership.
-        usable = lengths[:, None].astype(np.float32) + 0.1
+        usable = np.diff(shown.features.indptr)[:, None].astype(np.float32) + 0.1
         if self.from_types:
-            usable = usable - np.take_along_axis(features.toarray(), candidates, axis=1)
-        first = best(confidence)
-        evidence = {
+            itself = shown.features.indices[:, None] == candidates[rows]
+            usable = usable - shown.total(itself.astype(np.float32))
+        first = shown.best(confidence)
+        # Fourth powers single out what nearly all other members have.
+        whole = shown if selves is features else self._tally(selves, candidates)
+        added = _fourth(whole.counts) - _fourth(np.maximum(whole.counts - 1, 0))
+        usual = self._usual[candidates] - own * whole.total(added)
+        has, scale = shown.total(_fourth(hits)), 1 / _fourth(sizes + 1)
+        return {
             "best": first,
             "log best": squash(first),
-            "second": squash(best(confidence * (confidence < first[rows]))),
-            "surest": -np.log1p(-best(hits / (totals + 0.5))),
-            "mean": squash(total(confidence) / usable),
-            "squares": squash(total(confidence**2)),
-            "best cosine": squash(best(cosine), 0.003),
-            "cosines": squash(total(cosine), 0.003),
+            "second": squash(shown.best(confidence * (confidence < first[rows]))),
+            "surest": -np.log1p(-shown.best(hits / (totals + 0.5))),
+            "mean": squash(shown.total(confidence) / usable),
+            "squares": squash(shown.total(confidence**2)),
+            "best cosine": squash(shown.best(cosine), 0.003),
+            "cosines": squash(shown.total(cosine), 0.003),
+            "lacks": squash(np.maximum(usual - has, 0) * scale, 0.1),
+            "has": squash(has * scale, 0.1),
         }
-        # Fourth powers single out what nearly all members have.
-        scale = (sizes + 1) ** -4
-        has = total(np.square(np.square(held)))
-        evidence["lacks"] = squash(np.maximum(self._usual[candidates] - has, 0) * scale, 0.1)
-        evidence["has"] = squash(total(np.square(np.square(hits))) * scale, 0.1)
-        return evidence
 
-    def _look_up(self, features: Ints, candidates: Ints, rows: Ints) -> Floats:
-        distinct_features, feature_places = np.unique(features, return_inverse=True)
+    def _tally(self, features: Sparse, candidates: Ints) -> _Tally:
+        features = limited(features)
+        rows = features.tocoo().row
+        distinct, feature_places = np.unique(features.indices, return_inverse=True)
         classes, class_places = np.unique(candidates, return_inverse=True)
-        table = self.counts[distinct_features][:, classes].toarray()
-        return np.asarray(table.take(feature_places[:, None] * len(classes) + class_places[rows]))
+        table = self.counts[distinct][:, classes].toarray()
+        counts = table.take(feature_places[:, None] * len(classes) + class_places[rows])
+        return _Tally(features, rows, counts)
 
     @cached_property
     def _usual(self) -> Floats:
@@ -138,9 +129,41 @@ class Rules:
         return votes
 
 
+@dataclass(frozen=True, eq=False)
+class _Tally:
+    """For each feature of each entity, its counts with the entity's candidates."""
+
+    features: Sparse
+    rows: Ints
+    counts: Floats
+
+    def total(self, values: Floats) -> Floats:
+        """Add up values like the counts over each entity's features."""
+        return np.asarray(self._adder @ values)
+
+    def best(self, values: Floats) -> Floats:
+        """Take the highest of such values for each entity, or 0."""
+        starts = self.features.indptr
+        some = np.diff(starts) > 0
+        result = np.zeros((len(some), values.shape[1]), np.float32)
+        result[some] = np.maximum.reduceat(values, starts[:-1][some])
+        return result
+
+    @cached_property
+    def _adder(self) -> Sparse:
+        features, count = self.features, len(self.rows)
+        return csr_array(
+            (features.data, np.arange(count), features.indptr), (features.shape[0], count)
+        )
+
+
 def squash(values: Floats, scale: float = 0.01) -> Floats:
     """Take a logarithm that is linear around zero, so that small and large values both show."""
     return np.asarray(np.arcsinh(values / scale))
+
+
+def _fourth(values: Floats) -> Floats:
+    return np.square(np.square(values))
 
 
 def _count(matrices: tuple[Sparse, Sparse], features: slice) -> Sparse:

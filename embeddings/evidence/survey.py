@@ -66,7 +66,7 @@ class Survey:
         return sum(votes[1:], votes[0])
 
     def evidence(
-        self, queries: Profiles, candidates: Ints, own: Floats, counted: Floats
+        self, queries: Profiles, selves: Profiles, candidates: Ints, own: Floats
     ) -> dict[str, Floats]:
         """Give named evidence, entity × candidate or entity × 1, as :meth:`Rules.evidence` does."""
         classes, places = np.unique(candidates, return_inverse=True)
@@ -83,7 +83,7 @@ class Survey:
             f"{kind}: {name}": values
             for kind, rules in self.rules.items()
             for name, values in rules.evidence(
-                getattr(queries, kind), candidates, own, counted, sizes
+                getattr(queries, kind), getattr(selves, kind), candidates, own, sizes
             ).items()
         }
         neighbours = at((queries.neighbours @ self.profiles.types)[:, classes].toarray())
@@ -99,19 +99,29 @@ class Survey:
             "neighbour share": squash(neighbours / (count(queries.neighbours) + 1)),
             "name in text": at((queries.words @ self._class_words[classes].T).toarray()),
         }
-        held = (queries.types @ self._by_namespace)[:, self._namespaces[classes]]
-        siblings = at(held.toarray()) - known
-        namespace_sizes = self._namespace_sizes[self._namespaces[candidates]]
-        evidence["namespace held"] = np.log1p(siblings)
-        evidence["namespace share"] = sizes / (namespace_sizes - own * (siblings == 0) + 1)
+
+        def in_namespace(types: Sparse) -> Floats:
+            return at((types @ self._by_namespace)[:, self._namespaces[classes]].toarray())
+
+        others = self._namespace_sizes[self._namespaces[candidates]] - (
+            in_namespace(selves.types) > 0
+        )
+        evidence["namespace held"] = np.log1p(in_namespace(queries.types) - known)
+        evidence["namespace share"] = sizes / (others + 1)
         if queries.texts.shape[1]:
             sums, names = self._text_sums[classes], self._class_vectors[classes]
-            own_length = own * (queries.texts**2).sum(axis=1, keepdims=True)
-            products = at(queries.texts @ sums.T) - own_length
-            squares = (sums**2).sum(axis=1)[places] - 2 * products - own_length
+            mine = selves.texts
+            products = at(queries.texts @ sums.T) - own * _dots(queries.texts, mine)
+            squares = (sums**2).sum(axis=1)[places] - own * (
+                2 * at(mine @ sums.T) - _dots(mine, mine)
+            )
             evidence["text like members"] = products / np.sqrt(np.maximum(squares, 0) + 1)
             evidence["text like name"] = at(queries.texts @ names.T)
             held_names = queries.types @ self._class_vectors
             related = at(held_names @ names.T) - known * (names**2).sum(axis=1)[places]
             evidence["types like name"] = related / (count(queries.types) - known + 1)
         return evidence
+
+
+def _dots(left: Floats, right: Floats) -> Floats:
+    return np.asarray((left * right).sum(axis=1, keepdims=True))

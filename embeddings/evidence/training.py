@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import torch
+from torch.optim.lr_scheduler import LambdaLR
 
 from extensa.embeddings.evidence.scorer import WIDTHS, Scorer, forward, prior_logits
 from extensa.embeddings.evidence.sheet import Sheet
@@ -74,7 +75,7 @@ def train(
     epochs: int,
     device: torch.device,
 ) -> Scorer:
-    """Go on training, on some pairs of a sheet, by cross-entropy between each pair's support and its assertion.
+    """Go on training on some pairs, by cross-entropy between support and assertion.
 
     No evidence depends on its own pair, so this is Besag's pseudo-likelihood, and every assertion
     is a lesson. Unlikely candidates are sampled, and weigh more in return.
@@ -88,19 +89,23 @@ def train(
         for name, array in scorer.weights.items()
         if name not in fixed
     }
-    undecayed = ("last_bias", "ceiling", "class_ceiling")
-    groups = [
-        {"params": [weights[name] for name in weights if name not in undecayed]},
-        {"params": [weights[name] for name in undecayed], "weight_decay": 0},
-    ]
+    levels = ("last_bias", "ceiling")
     # Few lessons call for gentler steps and a simpler network.
     plenty = min(1.0, positives / 50_000) ** 0.5
-    optimiser = torch.optim.AdamW(groups, weight_decay=_DECAY / plenty, fused=True)
+    rate = _RATE * max(plenty, 0.3)
+    network = [weights[name] for name in weights if name not in (*levels, "class_ceiling")]
+    groups = [
+        {"params": network, "lr": rate, "weight_decay": min(_DECAY / plenty**2, 15)},
+        {"params": [weights["class_ceiling"]], "lr": rate},
+        {"params": [weights[name] for name in levels], "lr": _RATE / max(plenty, 0.15)},
+    ]
+    optimiser = torch.optim.AdamW(groups, weight_decay=0, fused=True)
     chances = np.where(sheet.asserted, 1, np.clip(6 * sheet.rough, 0.06, 1)).astype(np.float32)
     chances *= among
     batches = max(math.ceil(chances.sum() / _BATCH), min(40, math.ceil(chances.sum() / 32)))
     steps = epochs * batches
-    for epoch in range(epochs):
+    schedule = LambdaLR(optimiser, lambda step: min((step + 1) / 30, 1 - step / steps))
+    for _ in range(epochs):
         drawn = random.permutation(np.flatnonzero(random.random(len(sheet)) < chances))
         lessons = sheet[drawn]
         columns = (
@@ -111,14 +116,12 @@ def train(
             1 / chances[drawn],
         )
         parts = [torch.as_tensor(array, device=device).tensor_split(batches) for array in columns]
-        for step, batch in enumerate(zip(*parts, strict=True), start=epoch * batches):
-            inputs, prior, slots, asserted, worth = batch
-            for group in optimiser.param_groups:
-                group["lr"] = _RATE * max(plenty, 0.3) * min((step + 1) / 30, 1 - step / steps)
+        for inputs, prior, slots, asserted, worth in zip(*parts, strict=True):
             logits = forward(weights, inputs, prior, slots, torch)
             loss = torch.nn.functional.binary_cross_entropy_with_logits(logits, asserted, worth)
             spread = weights["class_ceiling"].square().sum() / (2 * _CEILING_SPREAD**2)
             optimiser.zero_grad()
             torch.autograd.backward(loss + spread / len(lessons))
             optimiser.step()
+            schedule.step()
     return Scorer(scorer.weights | {name: w.detach().cpu().numpy() for name, w in weights.items()})
