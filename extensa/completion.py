@@ -70,7 +70,7 @@ def complete_new(
     others = _certain((1, len(graph.classes)), np.zeros_like(unknown), unknown, Status.ASSERTED)
     learned = _merged(others, model.predict_new([entity], top=len(graph.facts.classes)))
     completed = kb.completed.complete_new(learned, [entity])
-    return Picked.of(completed, _best(completed.memberships, top)).to_table(completed, [NEW])
+    return Picked.of(completed, _best(completed, top)).to_table(completed, [NEW])
 
 
 def scored(kb: KnowledgeBase, entities: Ints, classes: Ints) -> Completed:
@@ -127,7 +127,7 @@ def _best_of(kb: KnowledgeBase, entities: Ints, top: int) -> Iterator[Picked]:
     depth, everything = counts["stored_per_entity"], counts["classes_with_members"]
     stored = completed.memberships
     positions = join(entities.astype(stored.entities.dtype), stored.entities)[1]
-    best = positions[_best(stored[positions], top)]
+    best = _best(completed, top, positions)
     while True:
         found = completed.memberships.entities[best]
         # Disjointness and decisions remove rows, so an entity may fall short at any depth.
@@ -138,12 +138,14 @@ def _best_of(kb: KnowledgeBase, entities: Ints, top: int) -> Iterator[Picked]:
         yield Picked.of(completed, best[~np.isin(found, short)])
         entities, depth = short, min(2 * max(top, depth), everything)
         completed = _completed(kb, kb.learning.model.predict(entities, top=depth))
-        best = _best(completed.memberships, top)
+        best = _best(completed, top)
 
 
-def _best(rows: Memberships, top: int) -> Ints:
+def _best(completed: Completed, top: int, among: Ints | None = None) -> Ints:
     """Give the positions of each entity's best unasserted classes, best first."""
-    ordered = in_order(rows, np.flatnonzero(rows.status != Status.ASSERTED))
+    rows = completed.memberships
+    among = np.arange(len(rows)) if among is None else among
+    ordered = in_order(completed, among[rows.status[among] != Status.ASSERTED])
     entities = rows.entities[ordered]
     return ordered[np.arange(len(ordered)) - np.searchsorted(entities, entities) < top]
 

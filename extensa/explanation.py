@@ -31,8 +31,6 @@ class Evidence(NamedTuple):
     weight: float | None
     sparql: str
 
-    UNSHOWN = frozenset({"sparql"})  # type: ignore[misc]
-
 
 class Suspect(NamedTuple):
     """An asserted membership, with its support and what speaks against it."""
@@ -50,9 +48,13 @@ def explain(kb: KnowledgeBase, entity: int, class_: int, top: int) -> Table[Evid
     check_top(top)
     (found,) = reasons(kb, np.array([entity]), np.array([class_]), top=top)
     if not found:
-        require_model(kb)
-        found = [Evidence("Nothing in the graph speaks for or against it.", None, "")]
-    return Table.from_rows(Evidence, found)
+        why = {
+            None: " ".join(["This result has no model to weigh it.", *kb.learning.notes]),
+            "default": "Nothing in the graph speaks for or against it.",
+        }
+        other = f"The model {kb.learning.kind} gives no reasons. The default model does."
+        found = [Evidence(why.get(kb.learning.kind, other), None, "")]
+    return Table.from_rows(Evidence, found).hiding("sparql")
 
 
 def reasons(

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from extensa.kg.arrays import Floats, Ints
-from extensa.kg.memberships import Memberships, Status
+from extensa.kg.memberships import Status
 from extensa.kg.table import Lookup, Table
 from extensa.reasoning.pairs import pack
 from extensa.reasoning.rules import Kind
@@ -56,7 +56,8 @@ class Picked(NamedTuple):
 
     def at(self, positions: Ints) -> Picked:
         """Pick again among these."""
-        return self._make(column[positions] for column in self)
+        columns: list[Any] = [column[positions] for column in self]
+        return Picked(*columns)
 
     def to_table(self, completed: Completed, new: Sequence[str] = ()) -> Table[Membership]:
         """Give the rows their names and labels.
@@ -81,19 +82,30 @@ class Picked(NamedTuple):
 
 def written(completed: Completed) -> Picked:
     """Pick the memberships that a result's files hold, in their order there."""
+    positions = np.flatnonzero(completed.memberships.is_significant)
+    return Picked.of(completed, in_order(completed, positions))
+
+
+def in_order(completed: Completed, positions: Ints) -> Ints:
+    """Sort positions by entity, with the asserted first, and then by falling degree and score.
+
+    A superclass that inherits a degree ties with its subclass, and comes after it.
+    """
     rows = completed.memberships
-    return Picked.of(completed, in_order(rows, np.flatnonzero(rows.is_significant)))
-
-
-def in_order(rows: Memberships, positions: Ints) -> Ints:
-    """Sort positions by entity, with the asserted first, then by falling degree and score."""
-    # Two sorts by one integer are many times faster than one sort by four keys.
-    for values in (rows.score, np.where(rows.status == Status.ASSERTED, 2, rows.degree)):
-        # Floats that are not negative order as their bits do.
-        bits = values[positions].astype(np.float32).view(np.int32)
-        keys = pack(rows.entities[positions], np.iinfo(np.int32).max - bits.clip(0))
-        positions = positions[np.argsort(keys, kind="stable")]
-    return positions
+    ancestors = np.bincount(completed.rules.closure.lower, minlength=rows.shape[1])
+    asserted = rows.status[positions] == Status.ASSERTED
+    keys = (
+        ancestors[rows.classes[positions]],
+        rows.score[positions],
+        rows.degree[positions] + asserted,
+    )
+    entities, order = rows.entities[positions], np.arange(len(positions))
+    # Sorting by one integer at a time is many times faster than by all the keys at once. Floats
+    # that are not negative order as their bits do.
+    for values in keys:
+        falling = np.iinfo(np.int32).max - values.astype(np.float32).view(np.int32).clip(0)
+        order = order[np.argsort(pack(entities, falling)[order], kind="stable")]
+    return positions[order]
 
 
 def _spell(graph: KnowledgeGraph, axiom: Ints) -> str:

@@ -16,7 +16,7 @@ from extensa.explanation import suspects
 from extensa.kg.arrays import Ints
 from extensa.kg.cells import terminal_cell
 from extensa.kg.errors import InputError
-from extensa.kg.memberships import MIN_DEGREE, Status
+from extensa.kg.memberships import Status
 from extensa.kg.readers.reports import counted
 from extensa.kg.table import Lookup, Table
 from extensa.reasoning.comparison import Finding
@@ -31,6 +31,7 @@ _SHOWN = 5
 #: The finds shown are picked for variety from this many of the best.
 _POOL = 500
 _WIDTH = 96
+_LOWER_BOUNDS = " These are lower bounds, since a type that the graph lacks counts as a miss."
 
 
 def summarise(kb: KnowledgeBase) -> str:
@@ -69,6 +70,7 @@ def _trust(kb: KnowledgeBase) -> Iterator[str]:
         yield _sentence(
             f"Of {quality.held_out:,} held-out types, the model ranked {quality.hits_at_1:.0%} "
             f"first and {quality.hits_at_10:.0%} in its top ten (MRR {quality.mrr:.3f})."
+            + (_LOWER_BOUNDS if completeness and completeness < 0.95 else "")
         )
         # A prediction that was not held out may still be true, which only completeness allows for.
         how = "an estimated" if completeness else "at least"
@@ -95,7 +97,9 @@ def _missing(kb: KnowledgeBase) -> Iterator[str]:
     if likely[Status.ENTAILED]:
         heading += f", and {likely[Status.ENTAILED]:,} more through the ontology"
     yield heading
-    yield from _table(tabulate(kb.completed, shown).select("entity", "class", "degree", "status"))
+    yield from _table(
+        tabulate(kb.completed, shown).select("entity", "class", "degree", "support", "status")
+    )
 
 
 def _suspect(kb: KnowledgeBase) -> Iterator[str]:
@@ -146,14 +150,15 @@ def _notes(kb: KnowledgeBase) -> Iterator[str]:
 
 
 def _best_missing(kb: KnowledgeBase) -> Ints:
-    """Pick the best predictions, and then entailments, each with its own entity and class."""
-    rows = kb.memberships
-    written = np.flatnonzero((rows.status != Status.ASSERTED) & (rows.degree >= MIN_DEGREE))
-    unlikely = rows.degree[written] < LIKELY
-    best = written[np.lexsort((-rows.score[written], rows.status[written], unlikely))[:_POOL]]
-    for column in (rows.classes, rows.entities):
-        best = best[np.sort(np.unique(column[best], return_index=True)[1])]
-    return best[:_SHOWN]
+    """Pick the best predictions and then two entailments, varying the entity and the class."""
+    rows, picked = kb.memberships, []
+    for status, count in ((Status.PREDICTED, _SHOWN), (Status.ENTAILED, 2)):
+        best = np.flatnonzero((rows.status == status) & rows.is_significant)
+        best = best[np.lexsort((-rows.support[best], -rows.degree[best]))[:_POOL]]
+        for column in (rows.classes, rows.entities):
+            best = best[np.sort(np.unique(column[best], return_index=True)[1])]
+        picked.append(best[:count])
+    return np.concatenate(picked)
 
 
 def _edges(kb: KnowledgeBase, verdicts: Iterable[str], extra: str) -> Iterator[str]:

@@ -16,7 +16,7 @@ from extensa.kg.amendment import changed, with_assertions
 from extensa.kg.arrays import Ints, Sparse
 from extensa.kg.errors import InputError
 from extensa.kg.facts import Facts
-from extensa.kg.lookup import Lookup
+from extensa.kg.lookup import Finder
 from extensa.kg.names import SCHEME, expand, is_url, mint, readable, shorten
 from extensa.kg.parts import StoredParts, save_parts
 from extensa.kg.readers.options import ReadKeywords, ReadOptions
@@ -272,10 +272,10 @@ class KnowledgeGraph:
     def label(self, name: str) -> str:
         """Give the label of an entity, class or relation, or else its readable local name."""
         spellings = self._spellings(str(name))
-        for lookup in (self._classes, self._entities, self._relations):
+        for finder in (self._classes, self._entities, self._relations):
             for spelling in spellings:
-                if spelling in lookup.positions:
-                    return lookup.labels()[lookup.positions[spelling]]
+                if spelling in finder.positions:
+                    return finder.labels()[finder.positions[spelling]]
         return readable(str(name))
 
     def iri(self, name: str) -> str:
@@ -304,28 +304,28 @@ class KnowledgeGraph:
         return self._relations.find(text)
 
     @cached_property
-    def _entities(self) -> Lookup:
-        return self._lookup("entity", self.entities, lambda: self.entity_labels, "aliases")
+    def _entities(self) -> Finder:
+        return self._finder("entity", self.entities, lambda: self.entity_labels, "aliases")
 
     @cached_property
-    def _classes(self) -> Lookup:
-        return self._lookup("class", self.classes, lambda: self.class_labels, "class_aliases")
+    def _classes(self) -> Finder:
+        return self._finder("class", self.classes, lambda: self.class_labels, "class_aliases")
 
     @cached_property
-    def _relations(self) -> Lookup:
-        return self._lookup("relation", self.relations, lambda: self.relation_labels)
+    def _relations(self) -> Finder:
+        return self._finder("relation", self.relations, lambda: self.relation_labels)
 
-    def _lookup(
+    def _finder(
         self,
         kind: str,
         names: Sequence[str],
         labels: Callable[[], Sequence[str]],
         aliases: str | None = None,
-    ) -> Lookup:
+    ) -> Finder:
         def others() -> Sequence[Sequence[str]]:
             return self._parts[aliases] if aliases else []
 
-        return Lookup(kind, names, labels, others, self._spellings, self.short)
+        return Finder(kind, names, labels, others, self._spellings, self.short)
 
     def _spellings(self, text: str) -> list[str]:
         """Give the names that a text may be: itself, its expansion, and the name in that IRI."""

@@ -18,7 +18,7 @@ _SHORTLIST = 300
 
 
 @dataclass(frozen=True, eq=False)
-class Lookup:
+class Finder:
     """Resolves text to a position among names.
 
     The first of these that matches anything decides: the name, the label, the local name, the

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 from html import escape
@@ -57,8 +58,7 @@ class Table(Sequence[Row]):
     """A sequence of named tuples, stored by column.
 
     A field ``class_`` is the column ``class``. A field ``x_label`` is shown in place of ``x`` to
-    people, and beside it in files. Columns that the row type lists as ``UNSHOWN`` are for files
-    alone. Floats have four decimal places, and ``None`` is an empty cell.
+    people, and beside it in files. Floats have four decimal places, and ``None`` is an empty cell.
 
     >>> table = Table.from_columns({"entity": ["ex:ada"], "degree": np.array([0.93118])})
     >>> table[0].degree, table["entity"]
@@ -70,6 +70,8 @@ class Table(Sequence[Row]):
     :param row_type: a ``NamedTuple`` class.
     :param columns: the values of each of its fields.
     """
+
+    _hidden: frozenset[str] = frozenset()
 
     def __init__(self, row_type: type[Row], /, **columns: Column) -> None:
         self._row_type: Any = row_type
@@ -87,12 +89,8 @@ class Table(Sequence[Row]):
         """Build from columns whose names are known only at run time."""
         fields = ["class_" if name == "class" else name for name in columns]
         row_type = namedtuple("Row", fields, rename=True)  # type: ignore[misc]
-        return Table._assemble(row_type, dict(columns))
-
-    @classmethod
-    def _assemble(cls, row_type: Any, data: dict[str, Column]) -> Table[Any]:
-        table = cls.__new__(cls)
-        table._row_type, table._data = row_type, data
+        table: Table[Any] = Table.__new__(Table)
+        table._row_type, table._data = row_type, dict(columns)
         return table
 
     @property
@@ -118,8 +116,9 @@ class Table(Sequence[Row]):
         if isinstance(which, str):
             return _values(self._data[which])
         if isinstance(which, slice):
-            data = {name: column[which] for name, column in self._data.items()}
-            return self._assemble(self._row_type, data)
+            part = copy(self)
+            part._data = {name: column[which] for name, column in self._data.items()}
+            return part
         position = range(len(self))[which]
         return next(iter(self[position : position + 1]))
 
@@ -144,6 +143,12 @@ class Table(Sequence[Row]):
         """Keep some columns, each with its labels."""
         wanted = [each for name in names for each in (name, name + _LABEL) if each in self._data]
         return self.from_columns({name: self._data[name] for name in wanted})
+
+    def hiding(self, *names: str) -> Table[Row]:
+        """Leave some columns out of what people are shown. Rows and files keep them."""
+        table = copy(self)
+        table._hidden = frozenset(names)
+        return table
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """Give each row as a dictionary by column name."""
@@ -170,7 +175,7 @@ class Table(Sequence[Row]):
         return f"... {len(self):,} rows in all" if len(self) > _PREVIEW else ""
 
     def _shown(self) -> dict[str, Column]:
-        unshown = {name + _LABEL for name in self._data} | getattr(self._row_type, "UNSHOWN", set())
+        unshown = {name + _LABEL for name in self._data} | self._hidden
         return {
             name: self._data.get(name + _LABEL, column)
             for name, column in self._data.items()

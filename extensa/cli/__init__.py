@@ -6,7 +6,6 @@ import sys
 import warnings
 from collections.abc import Iterable, Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -41,8 +40,7 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     app.callback()(_extensa)
     for name in commands:
         module, function = COMMANDS[name].split(".")
-        if find_spec(f"{__name__}.{module}"):
-            app.command(name)(getattr(import_module(f"{__name__}.{module}"), function))
+        app.command(name)(getattr(import_module(f"{__name__}.{module}"), function))
     return app
 
 

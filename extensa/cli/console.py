@@ -6,12 +6,9 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from extensa.kg.cells import terminal_cell
-from extensa.progress import progress_bars
 
 if TYPE_CHECKING:
     from extensa.kg.table import Table
-
-__all__ = ["print_table", "progress_bars", "say"]
 
 
 def say(message: str) -> None:

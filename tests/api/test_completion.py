@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -106,6 +107,15 @@ def test_explain_names_the_axiom_of_an_entailed_membership(tiny):
     )
 
 
+def test_of_equal_degrees_the_most_specific_class_comes_first(tmp_path):
+    chain = ["Oak", "Tree", "Plant", "Being", "Thing"]
+    path = tmp_path / "g.tsv"
+    axioms = (f"{lower}\trdfs:subClassOf\t{upper}\n" for lower, upper in pairwise(chain))
+    path.write_text("x\trdf:type\tOak\n" + "".join(axioms))
+    kb = extensa.enrich(extensa.KnowledgeGraph.from_files(path))
+    assert kb.complete("x")["class"] == chain[1:]
+
+
 def test_audit_finds_the_planted_slips(demo):
     rows = demo.audit(top=14)
     planted = {"Casablanca", "Amazon", "Chicago", "Liverpool", "Jack London", "Michael Jordan"}
@@ -158,6 +168,7 @@ def test_bad_requests_say_what_is_wrong(demo, call, message):
 def test_without_a_model_the_reason_is_given(tiny):
     (note, *_) = tiny.learning.notes
     assert note.split()[0] in tiny.summary()
+    assert note in tiny.explain("Fern", "Tree")[0].reason
     for call in (tiny.audit, tiny.entity_vectors, lambda: tiny.complete_new(text="a tree")):
         with pytest.raises(InputError, match="has no model") as error:
             call()

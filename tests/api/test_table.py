@@ -64,6 +64,12 @@ def test_people_see_labels_in_aligned_columns(table):
     ]
 
 
+def test_a_hidden_column_is_still_in_the_rows_and_files(table):
+    hidden = table.hiding("class")[:2]
+    assert "ex:X" not in repr(hidden) + hidden._repr_html_()
+    assert written(hidden, "tsv") == written(table[:2], "tsv")
+
+
 def test_markup_stays_text_in_a_notebook(table):
     assert "<td>&lt;b&gt;Ada&lt;/b&gt;</td>" in table._repr_html_()
 
