@@ -44,9 +44,7 @@ def main() -> None:
     print(f"extensa\t{ours:.3f} s")
     print(f"torch.cdist\t{theirs:.1f} s")
     print(f"Ratio\t{theirs / ours:.0f}×")
-    print(
-        f"Largest difference, cdist being single precision\t{np.abs(found - expected.numpy()).max():.1e}"
-    )
+    print(f"Largest gap (cdist is float32)\t{np.abs(found - expected.numpy()).max():.1e}")
 
 
 if __name__ == "__main__":

@@ -201,7 +201,7 @@ def _weighed(rules: Rules, learned: Memberships, runner: Runner) -> Rules:
     return replace(rules, weights=weights, contexts=contexts, context_weights=context_weights)
 
 
-def _smoothed(totals: Floats, counts: Floats, priors: Floats) -> Floats:
+def _smoothed(totals: Floats | Ints, counts: Floats | Ints, priors: Floats) -> Floats:
     return (totals + TRUST_WEIGHT * priors) / (counts + TRUST_WEIGHT)
 
 

@@ -64,17 +64,17 @@ class Likelihood:
     mixing_firmness: float = 7.0
     branching: float = 0.05
 
-    def fitted(self, draft: Draft) -> Self:
+    def fitted(self, draft: Draft) -> Likelihood:
         """Find the parameters under which a draft best explains the counts."""
         return self._with_completeness(draft)._with_mixing(draft)
 
-    def _with_completeness(self, draft: Draft) -> Self:
+    def _with_completeness(self, draft: Draft) -> Likelihood:
         """Fit the pairs of class and ancestor."""
         closure = draft.closure
         paths = _spaced(np.flatnonzero(draft.counts.sizes[closure.lower] >= MIN_MEMBERS))
         pairs = _Pairs.from_draft(draft, closure.lower[paths], closure.upper[paths])
 
-        def changed(x: Floats) -> Self:
+        def changed(x: Floats) -> Likelihood:
             return replace(
                 self, completeness=expit(x[0]), between=np.exp(x[1]), within=np.exp(x[2])
             )

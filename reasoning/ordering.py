@@ -15,12 +15,12 @@ from scipy.special import log_ndtr
 from extensa.kg.arrays import Floats, Ints
 from extensa.reasoning.draft import Draft
 from extensa.reasoning.likelihood import Likelihood
-from extensa.reasoning.pairs import firsts
+from extensa.reasoning.pairs import firsts, join
 
 #: A child can change places with a parent whose members it shares to this extent.
 NEAR = 0.25
 #: The log odds against the surplus of a class being entities that were given one type alone.
-BARE_PENALTY = 4.0
+BARE_PENALTY = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,18 +95,22 @@ def _by_children(draft: Draft, likelihood: Likelihood, lower: Ints) -> Floats:
 
 
 def _by_bare_members(draft: Draft, likelihood: Likelihood, lower: Ints) -> Floats:
-    """Find the larger class to be the more specific, if its surplus lacks their common parent.
+    """Find the larger class to be the more specific, if its surplus lacks their common ancestors.
 
     Graphs often give some entities only their most specific type. A subclass then outgrows its
     superclass, but by entities that are in none of the classes above. Elsewhere the result is 0.
     """
     counts, upper = draft.counts, draft.parent[lower]
-    sizes, above = counts.sizes, draft.parent[upper]
+    sizes = counts.sizes
     surplus = sizes[upper] - sizes[lower]
     small, large = np.where(surplus > 0, (lower, upper), (upper, lower))
-    rate = (counts.shared(small, above) + 2 * likelihood.completeness) / (sizes[small] + 2)
-    expected = rate * np.abs(surplus)
-    observed = counts.shared(large, above) - counts.shared(small, above)
-    variance = rate * (1 - rate) * (sizes[lower] + sizes[upper] - 2 * counts.shared(lower, upper))
-    odds = expected * (expected - 2 * observed) / (2 * variance) - BARE_PENALTY
-    return np.where((odds > 0) & (above < counts.top), odds * np.sign(surplus), 0)
+    pair, path = join(upper, draft.closure.lower)
+    in_small, in_large = (counts.shared(c[pair], draft.closure.upper[path]) for c in (small, large))
+    rate = (in_small + 2 * likelihood.completeness) / (sizes[small[pair]] + 2)
+    expected, observed, spread = (
+        np.bincount(pair, values, len(lower))
+        for values in (rate * np.abs(surplus[pair]), in_large - in_small, rate * (1 - rate))
+    )
+    variance = spread * (sizes[lower] + sizes[upper] - 2 * counts.shared(lower, upper))
+    odds = expected * (expected - 2 * observed) / (2 * variance.clip(1e-9)) - BARE_PENALTY
+    return np.where(odds > 0, odds * np.sign(surplus), 0)
