@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import shlex
@@ -91,6 +92,17 @@ def test_commands_print_what_the_api_gives(cli, demo, demo_folder, arguments, co
     assert len(tsv.rows) == len(expected)
     assert getattr(expected[0], "class_label", expected[0][0]) in table.out
     assert table.err == tsv.err == ""
+
+
+def test_the_freebase_demo_reads_the_sample(cli, tiny_file, tmp_path, monkeypatch):
+    sample = tmp_path / "freebase"
+    sample.mkdir()
+    (sample / "graph.ttl.gz").write_bytes(gzip.compress(tiny_file.read_bytes()))
+    (sample / "ontology.ttl").write_text("<a:x> a <a:Tree> .")
+    monkeypatch.setenv("EXTENSA_DATA", str(tmp_path))
+    assert cli("demo", "--freebase", "-o", tmp_path / "out").status == 0
+    inputs = extensa.load(tmp_path / "out").manifest.inputs
+    assert [each.name for each in inputs] == ["graph.ttl.gz", "ontology.ttl"]
 
 
 def test_explain_shows_its_queries_on_request(cli, demo_folder):
