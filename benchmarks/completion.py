@@ -7,8 +7,11 @@ python benchmarks/completion.py --validation    what tuning may look at: other s
 """
 
 import argparse
+import csv
 import time
 from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -19,6 +22,7 @@ from extensa.embeddings.evidence.profiles import indicator
 from extensa.embeddings.learning import audit, learn
 from extensa.embeddings.model import Settings
 from extensa.embeddings.vectors.sources import Sources, embed
+from extensa.kg.memberships import Status
 from extensa.kg.shards import Runner
 
 
@@ -105,6 +109,27 @@ class Freebase:
         share = holds(wrong, suspects.entities, suspects.classes).mean()
         return f"{share:.3f} of the top {wrong.nnz:,} suspects are planted"
 
+    def real(self):
+        """Nothing hidden: degrees against a model-labelled sample of the absent memberships."""
+        learning = self._learn(self.everything)
+        with Path(__file__).with_name("real-gaps.tsv").open(encoding="utf-8") as stream:
+            rows = list(csv.DictReader(stream, delimiter="\t"))
+        rows = [row for row in rows if row["model_label"] != "unknown"]
+        entities = [self.graph.find_entity(f"fb:{row['entity']}") for row in rows]
+        classes = [self.graph.find_class(f"fb:{row['class']}") for row in rows]
+        degrees = learning.memberships.matrix[entities, classes]
+        true = np.array([row["model_label"] == "true" for row in rows])
+        absent = learning.memberships.degree[learning.memberships.status == Status.PREDICTED]
+        lines = []
+        for low, high in pairwise([0, 0.05, 0.2, 0.5, 0.8, 1]):
+            among = (degrees >= low) & (degrees < high)
+            count = ((absent >= low) & (absent < high)).sum()
+            lines.append(
+                f"degree {low} to {high}: {count:,} predictions; "
+                f"{true[among].sum()} of {among.sum()} labelled true"
+            )
+        return "\n  ".join(lines)
+
     def ablation(self):
         """FB15kET without each input."""
         no_links = replace(self.train, links=self.train.links[:0])
@@ -128,7 +153,7 @@ def without_text(facts):
 
 def main():
     """Run the chosen experiments."""
-    names = ["published", "encoder", "even", "uneven", "untyped", "planted", "ablation"]
+    names = ["published", "encoder", "even", "uneven", "untyped", "planted", "real", "ablation"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("experiments", nargs="*", default=names)
     parser.add_argument("--validation", action="store_true")

@@ -17,14 +17,14 @@ from extensa.kg.shards import split
 def frequency(facts: Facts, entities: Ints, *, top: int) -> Memberships:
     """Give every entity each class's share of the typed entities."""
     shares = _shares(facts)
-    return _best(facts, entities, lambda rows: np.tile(shares, (len(rows), 1)), top)
+    return best_of(facts, entities, lambda rows: np.tile(shares, (len(rows), 1)), top)
 
 
 def sdtype(facts: Facts, entities: Ints, *, top: int) -> Memberships:
     """Let an entity's relations vote, as in SDType (Paulheim and Bizer, 2013).
 
-    The confidence in class ``t`` is the mean of ``P(t | r)`` over the entity's incoming and outgoing
-    relations ``r``, each weighted by ``Σ_t (P(t) − P(t | r))²``.
+    The confidence in class ``t`` is the mean of ``P(t | r)`` over the entity's incoming and
+    outgoing relations ``r``, each weighted by ``Σ_t (P(t) − P(t | r))²``.
     """
     roles, shares = role_matrix(facts), _shares(facts)
     holders = roles.T @ (np.diff(facts.types.indptr) > 0).astype(np.float32)
@@ -36,14 +36,15 @@ def sdtype(facts: Facts, entities: Ints, *, top: int) -> Memberships:
         totals = voters[rows].sum(axis=1)[:, None]
         return np.asarray((voters[rows] @ given).toarray() / np.maximum(totals, 1e-12))
 
-    return _best(facts, entities, votes, top)
+    return best_of(facts, entities, votes, top)
 
 
 def _shares(facts: Facts) -> Floats:
     return np.asarray(facts.types.sum(axis=0) / np.count_nonzero(np.diff(facts.types.indptr)))
 
 
-def _best(facts: Facts, entities: Ints, score: Callable[[Ints], Floats], top: int) -> Memberships:
+def best_of(facts: Facts, entities: Ints, score: Callable[[Ints], Floats], top: int) -> Memberships:
+    """Keep the best unasserted classes of some entities, scoring a few entities at a time."""
     parts, top = [], min(top, len(facts.classes))
     for shard in split(len(entities), 256):
         rows = entities[shard]

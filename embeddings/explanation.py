@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
+from extensa.embeddings.evaluation import holds
 from extensa.embeddings.evidence.grounds import Ground, grounds
 from extensa.embeddings.evidence.judge import Judge
 from extensa.embeddings.evidence.model import EvidenceModel
@@ -48,10 +48,13 @@ def explain(
     for ground in grounds(model.judge, entities, classes):
         found[ground.pair].append(ground)
     base_rates = model.judge.survey.sizes[classes] / len(model.facts.entities)
+    held = holds(model.facts.types, entities, classes)
     wording = _Wording(model.judge, graph)
     return [
-        [wording.reason(ground, class_) for ground in _choose(each, favoured)[:top]]
-        for each, class_, favoured in zip(found, classes, supports > base_rates, strict=True)
+        [wording.reason(ground, class_, asserted) for ground in _choose(each, favoured)[:top]]
+        for each, class_, asserted, favoured in zip(
+            found, classes, held, supports > base_rates, strict=True
+        )
     ]
 
 
@@ -78,7 +81,7 @@ class _Wording:
         self._judge, self._graph = judge, graph
         self._has_type = "|".join(f"<{iri}>".replace("<^", "^<") for iri in graph.type_properties)
 
-    def reason(self, ground: Ground, class_: int) -> Reason:
+    def reason(self, ground: Ground, class_: int, asserted: bool) -> Reason:
         member, feature = self._of_type(class_), self._phrase(ground.kind, ground.feature)
         if ground.lacking:
             among, counted, total = member, feature, self._judge.survey.sizes[class_]
@@ -93,9 +96,11 @@ class _Wording:
             f"{{ SELECT DISTINCT ?e WHERE {{ {among.pattern} . {self._typed} }} }} "
             f"BIND(EXISTS {{ {counted.pattern} }} AS ?counted) }}"
         )
-        return Reason(
-            text + (", unlike this one." if ground.lacking else "."), ground.weight, query
-        )
+        if ground.lacking:
+            text += ", unlike this one"
+        elif asserted and ground.hits == 1:
+            text += ": this one alone"
+        return Reason(f"{text}.", ground.weight, query)
 
     def _phrase(self, kind: str, feature: int) -> _Phrase:
         if kind == "types":
@@ -109,7 +114,7 @@ class _Wording:
             iri = self._graph.iri(self._graph.entities[other])
             return self._of_role(role, self._graph.entity_labels[other], f"<{iri}>")
         # Words hold only letters, digits and spaces, so they need no escaping.
-        words = self._words[feature]
+        words = self._judge.vocabulary.spellings[feature]
         expression = words.replace(" ", "[^\\\\p{L}\\\\p{N}_]+")
         edge = "[^\\\\p{L}\\\\p{N}_]"
         texts = "|".join(f"<{iri}>" for iri in (*LABEL, *ALIAS, *DESCRIPTION))
@@ -138,7 +143,3 @@ class _Wording:
     def _typed(self) -> str:
         w3c = 'STRSTARTS(STR(?type), "http://www.w3.org/")'
         return f"?e {self._has_type} ?type FILTER(isIRI(?e) && isIRI(?type) && !{w3c})"
-
-    @cached_property
-    def _words(self) -> list[str]:
-        return list(self._judge.vocabulary.words)

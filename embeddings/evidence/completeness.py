@@ -44,7 +44,7 @@ class Gaps:
         totals = np.bincount(asserted.classes, expit(asserted.logits), len(shares))
         signal = _ramp(_logit((totals + 10 * shares) / (counts + 10)) - _logit(shares), 0.3, 1.0)
         overall = (counts.sum() + 1) / ((counts / completeness).sum() + 1)
-        return cls(completeness, np.asarray(_ramp(overall, 0.93, 0.98) * signal, np.float32))
+        return cls(completeness, np.asarray(_ramp(overall, 0.91, 0.96) * signal, np.float32))
 
     def stated(self, completeness: Floats, known: Bools) -> Self:
         """Take the completeness of some classes as known."""
@@ -55,12 +55,12 @@ class Gaps:
         """Give the degrees and scores of unasserted pairs of entities that have other types.
 
         With support ``s`` and completeness ``c``, Bayes' rule gives ``s (1 − c) / ((1 − s) c)``.
-        The supports of certain members scatter around ``c``, so this is raised by up to a fifth and
-        bent smoothly towards 1, not cut off there. Systematic gaps close a share ``s`` of the rest.
+        The supports of certain members scatter around ``c``, so high values are raised, and then
+        bent smoothly towards 1. Systematic gaps close a share ``s`` of the rest.
         """
         logits = sheet.logits.astype(float)
         exact = np.exp(logits - _logit(self.completeness)[sheet.classes])
-        degrees, scores = _bend(exact * (1 + 0.2 * np.minimum(exact, 1)), 8)
+        degrees, scores = _bend(exact * (1 + 0.3 * np.minimum(exact, 1) ** 2), 8)
         more = (_HIGHEST_DEGREE - degrees) * self.systematic[sheet.classes] * expit(logits)
         return degrees + more, scores + more
 
@@ -85,13 +85,13 @@ def _estimate(asserted: Sheet, shares: Floats) -> Floats:
         ordered = values[np.lexsort((values, asserted.classes))].astype(float)
         return [ordered[starts + np.rint(level * (sizes - 1)).astype(int)] for level in levels]
 
-    middle, top = quantiles(asserted.logits.clip(-8, _GRID[-1]), 0.6, 0.85)
+    middle, top = quantiles(asserted.logits.clip(-8, _GRID[-1]), 0.5, 0.75)
     weak, strong = quantiles(asserted.rough, 0.1, 0.9)
     # Supports also pile up where nothing tells entities apart. A plateau counts as far as it is
     # flat, stands above the class's base rate, and is reached on evidence of differing strength.
     plateau = (
         0.95
-        * np.exp(-(((top - middle) / 0.85) ** 2))
+        * np.exp(-(((top - middle) / 0.5) ** 2))
         * _ramp(top - _logit(shares[known]), 1.0, 2.0)
         * _ramp(top, -1.0, -0.3)
         * (1 - np.exp(-(((strong - weak) / 0.05) ** 2)))
@@ -119,8 +119,8 @@ def _fit_prior(likelihood: Floats, weights: Floats) -> Floats:
         posterior = likelihood * prior
         prior = weights @ (posterior / posterior.sum(axis=1, keepdims=True)) + default + 1e-6
     smoothing = np.exp(-0.5 * ((_GRID[:, None] - _GRID) / 0.1) ** 2)
-    # Squaring favours the common value: a low plateau is more often a hard class than a thin one.
-    return np.asarray((smoothing @ prior) ** 2)
+    # The power favours the common value: a stray plateau is more often a hard class.
+    return np.asarray((smoothing @ prior) ** 1.3)
 
 
 def _medians(densities: Floats) -> Floats:

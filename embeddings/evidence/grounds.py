@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
+from extensa.embeddings.distributional.english import is_function_word
 from extensa.embeddings.evaluation import holds
 from extensa.embeddings.evidence.judge import Judge
 from extensa.embeddings.evidence.rules import limited
-from extensa.kg.arrays import Floats, Ints
+from extensa.kg.arrays import Bools, Floats, Ints
 
 #: Each pair keeps this many rules of each kind for it, and as many against.
 _PER_KIND = 2
@@ -54,9 +55,9 @@ def grounds(judge: Judge, entities: Ints, classes: Ints) -> Iterator[Ground]:
     for kind, rules in judge.survey.rules.items():
         features = getattr(judge.profiles, kind)[entities]
         pairs, held = limited(features).nonzero()
-        if kind == "types":
-            other = held != classes[pairs]
-            pairs, held = pairs[other], held[other]
+        if kind in ("types", "words"):
+            told = held != classes[pairs] if kind == "types" else _telling(judge, held)
+            pairs, held = pairs[told], held[told]
         if len(pairs):
             hits = rules.counts[held, classes[pairs]]
             weights = shift(pairs, hits - own[pairs], rules.totals[held] - typed[pairs])
@@ -70,6 +71,14 @@ def grounds(judge: Judge, entities: Ints, classes: Ints) -> Iterator[Ground]:
             pairs, lacked, hits = usual.row[missing], usual.col[missing], usual.data[missing]
             weights = shift(pairs, sizes[pairs] - hits, population[pairs] - rules.totals[lacked])
             yield from _strongest(kind, pairs, lacked, hits, weights.clip(max=0), lacking=True)
+
+
+def _telling(judge: Judge, words: Ints) -> Bools:
+    """Pick the words that would mean something to a reader, unlike "of" or "and actor"."""
+    distinct, places = np.unique(words, return_inverse=True)
+    spelled = judge.vocabulary.spellings
+    telling = [not any(map(is_function_word, spelled[word].split())) for word in distinct]
+    return np.array(telling, bool)[places]
 
 
 def _strongest(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from itertools import chain, pairwise
 from typing import Self
 
@@ -71,6 +72,11 @@ class Vocabulary:
     shape: tuple[int, int, int]
     links: Ints
     words: Mapping[str, int]
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """The word of each column."""
+        return list(self.words)
 
     def describe(self, entities: Sequence[NewEntity], like: Profiles) -> Profiles:
         """Give the profiles of entities that are not in the graph."""

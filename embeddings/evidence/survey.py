@@ -40,7 +40,7 @@ class Survey:
     ) -> None:
         types = profiles.types
         self.profiles = profiles
-        self.sizes: Floats = types.sum(axis=0)
+        self.sizes: Floats = np.asarray(types.sum(axis=0), np.float32)
         self.rules = {kind: Rules.count(getattr(profiles, kind), types, runner) for kind in KINDS}
         self.rarities = {
             part: rarity(getattr(profiles, part))
