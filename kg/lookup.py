@@ -61,7 +61,8 @@ class Finder:
                     f"'{text}' is ambiguous. Name the {self.kind} that you mean: "
                     f"{self._listing(found)}."
                 )
-        near = nearest(local_name(text), self.labels()) or nearest(text, self.names)
+        spelled = self.spellings(text)[1]
+        near = nearest(local_name(text), self.labels()) or nearest(spelled, self.names)
         hint = f"The nearest are: {self._listing(near)}." if near else "Give its IRI or its label."
         raise InputError(f"The graph has no {self.kind} '{text}'. {hint}")
 

@@ -52,15 +52,18 @@ def prior_logits(sheet: Sheet) -> Floats:
 class Scorer:
     """A trained network.
 
-    :param weights: those of :func:`forward`, with ``slots`` for each class, and with the ``centre``
-        and ``whitening`` of the evidence.
+    :param weights: those of :func:`forward`, with ``slots`` for each class, and with the ``range``,
+        ``centre`` and ``whitening`` of the evidence.
     """
 
     weights: Arrays
 
     def inputs(self, sheet: Sheet) -> Floats:
-        """Give the evidence as the network takes it."""
-        return np.asarray((sheet.evidence - self.weights["centre"]) @ self.weights["whitening"])
+        """Give the evidence as the network takes it, kept within the range that it learned from."""
+        evidence = sheet.evidence.astype(np.float32)
+        evidence.clip(*self.weights["range"], out=evidence)
+        evidence -= self.weights["centre"]
+        return np.asarray(evidence @ self.weights["whitening"])
 
     def __call__(self, sheet: Sheet) -> Sheet:
         """Replace the evidence of a sheet by its log-odds."""

@@ -49,6 +49,7 @@ def untrained(sheet: Sheet, classes: int, random: np.random.Generator, *, ceilin
     slots, (first, second) = int(frequent.sum()) + 1, WIDTHS
     expected = (1 / (1 + np.exp(-prior_logits(sheet)))).sum()
     weights = {
+        "range": np.stack([sample.min(axis=0), sample.max(axis=0)]),
         "centre": centre,
         "whitening": scale[:, None] * (axes / np.sqrt(variances + 0.05)) @ axes.T,
         "first": random.normal(0, (3 * len(centre)) ** -0.5, (len(centre), first)),
@@ -83,7 +84,7 @@ def train(
     positives = int(sheet.asserted[among].sum())
     if positives < _TRAIN_FROM:
         return scorer
-    fixed = ("centre", "whitening", "slots")
+    fixed = ("range", "centre", "whitening", "slots")
     weights = {
         name: torch.tensor(array, device=device, requires_grad=True)
         for name, array in scorer.weights.items()
