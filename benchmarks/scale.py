@@ -22,7 +22,7 @@ FB = "http://rdf.freebase.com/ns/"
 
 
 def copies(folder, count):
-    """Enrich copies of Freebase, each in a namespace of its own, and rank their test pairs."""
+    """Enrich copies of Freebase, each in a namespace of its own, and rank every fourth one."""
     text = gzip.decompress(datasets.freebase_files()[0].read_bytes()).decode()
     spaces = [f"http://example.org/copy{number}/" for number in range(count)]
     held_out = {name: datasets.freebase_pairs(name) for name in ("validation", "test")}
@@ -39,15 +39,17 @@ def copies(folder, count):
     graph, types = kb.graph, kb.graph.facts.types
 
     def matrix(pairs):
-        moved = [[name.replace(FB, space) for name in pair] for space in spaces for pair in pairs]
-        indices = [
-            (graph.find_entity(entity), graph.find_class(class_)) for entity, class_ in moved
-        ]
+        moved = [[name.replace(FB, space) for name in pair] for space in ranked for pair in pairs]
+        indices = [(graph.find_entity(one), graph.find_class(other)) for one, other in moved]
         return indicator(*np.array(indices).T, types.shape)
 
+    ranked = spaces[::4]
     test = matrix(held_out["test"])
     true = types + matrix(held_out["test"] + held_out["validation"])
-    mrr = np.mean(1 / filtered_ranks(kb.learning.memberships, test, true))
+    predictions = kb.learning.memberships
+    if kb.learning.depth < 100:
+        predictions = kb.learning.model.predict(np.unique(test.nonzero()[0]), top=100)
+    mrr = np.mean(1 / filtered_ranks(predictions, test, true))
     print(f"| Freebase × {count}, {len(graph.statements):,} triples | {cost} | MRR {mrr:.4f} |")
     return cost.wall
 

@@ -16,6 +16,8 @@ from extensa.kg.arrays import Arrays, Bools
 
 #: A class gets weights of its own from this many asserted pairs in the lessons.
 _SLOT_FROM = 30
+#: This share of lessons goes without them, as the classes of other blocks and newer graphs must.
+_SLOTLESS = 0.15
 #: With fewer asserted pairs than this, the scorer stays at its prior.
 _TRAIN_FROM = 20
 _RATE, _DECAY, _BATCH = 0.01, 0.12, 1024
@@ -96,14 +98,14 @@ def train(
     rate = _RATE * max(plenty, 0.3)
     network = [weights[name] for name in weights if name not in (*levels, "class_ceiling")]
     groups = [
-        {"params": network, "lr": rate, "weight_decay": min(_DECAY / plenty**2, 15)},
+        {"params": network, "lr": rate, "weight_decay": min(_DECAY / plenty**2, 8)},
         {"params": [weights["class_ceiling"]], "lr": rate},
         {"params": [weights[name] for name in levels], "lr": _RATE / max(plenty, 0.15)},
     ]
     optimiser = torch.optim.AdamW(groups, weight_decay=0, fused=True)
     chances = np.where(sheet.asserted, 1, np.clip(6 * sheet.rough, 0.06, 1)).astype(np.float32)
     chances *= among
-    batches = max(math.ceil(chances.sum() / _BATCH), min(40, math.ceil(chances.sum() / 32)))
+    batches = max(math.ceil(chances.sum() / _BATCH), min(40, math.ceil(chances.sum() / 8)))
     steps = epochs * batches
     schedule = LambdaLR(optimiser, lambda step: min((step + 1) / 30, 1 - step / steps))
     for _ in range(epochs):
@@ -112,7 +114,7 @@ def train(
         columns = (
             scorer.inputs(lessons),
             prior_logits(lessons),
-            scorer.weights["slots"][lessons.classes],
+            scorer.weights["slots"][lessons.classes] * (random.random(len(lessons)) > _SLOTLESS),
             lessons.asserted.astype(np.float32),
             1 / chances[drawn],
         )
