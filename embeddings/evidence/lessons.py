@@ -16,16 +16,15 @@ from extensa.kg.shards import Runner
 
 #: The scorers learn from at most this many blocks, which bounds the cost of training.
 _BLOCKS = 6
-#: At most this many entities are shown in part, and each about this many times at most.
-_DISGUISES, _REPEATS = 12_000, 5
-#: Whether such an entity shows some of its types, its links and its text, and how often.
+#: Whether an entity that is shown in part shows some of its types, its links and its text, and how
+#: many are shown each way. A small graph shows each of its entities each way.
 _WAYS = {
-    (False, True, True): 0.52,
-    (False, False, True): 0.12,
-    (False, True, False): 0.06,
-    (True, True, True): 0.12,
-    (True, False, True): 0.08,
-    (True, False, False): 0.10,
+    (False, True, True): 14_000,
+    (False, False, True): 1500,
+    (False, True, False): 600,
+    (True, True, True): 1400,
+    (True, False, True): 900,
+    (True, False, False): 1100,
 }
 #: The share of entities that is held out, its limit, and the share of their types that is hidden.
 _HELD_OUT, _HELD_OUT_LIMIT = 0.2, 3000
@@ -87,17 +86,16 @@ def collect(judge: Judge, random: np.random.Generator, runner: Runner, *, top: i
 
 def _disguise(judge: Judge, typed: Ints, random: np.random.Generator) -> Queries:
     """Show entities as new ones come: mostly without types, and at times without links or text."""
-    entities = random.permutation(np.tile(typed, _REPEATS if len(typed) < _DISGUISES else 1))
-    entities = entities[:_DISGUISES]
+    draws = [random.permutation(typed)[:count] for count in _WAYS.values()]
+    entities = np.concatenate(draws)
     profiles = judge.profiles[entities]
-    ways = random.choice(len(_WAYS), len(entities), p=list(_WAYS.values()))
-    some_types, links, text = np.array(list(_WAYS), float)[ways].T
+    some_types, links, text = np.repeat(list(_WAYS), list(map(len, draws)), axis=0).T
     kept = np.repeat(some_types * random.random(len(entities)), np.diff(profiles.types.indptr))
     types = thin(profiles.types, kept, random)
     profiles = replace(profiles, types=types).scaled(
         roles=links, links=links, neighbours=links, mentions=links, words=text, texts=text
     )
-    return judge.routed(entities, profiles, entities, top=64, wanted=types)
+    return judge.routed(entities, profiles, entities, top=80, wanted=types)
 
 
 def _gather(plan: _Plan, number: int) -> tuple[Sheets, Sheet, Sheets]:

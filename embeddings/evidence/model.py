@@ -155,12 +155,10 @@ class EvidenceModel(Model):
 
     def memberships(self, sheets: Sheets, entities: int) -> Memberships:
         """Turn scored sheets into memberships."""
-        degree, score = np.hstack(
-            [self.gaps.of_typed(sheets.typed), self.gaps.of_partial(sheets.partial)]
-        )
+        degree, score = self.gaps.of_typed(sheets.typed)
+        typed = room(sheets.typed, degree, self.judge.survey) * np.stack([degree, score])
+        degree, score = np.hstack([typed, self.gaps.of_partial(sheets.partial)])
         both = Sheet.concatenate(sheets)
-        factors = room(both, degree, self.judge.survey)
-        degree, score = degree * factors, score * factors
         return Memberships.from_pairs(
             (entities, len(self.facts.classes)),
             both.rows,
