@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import hstack
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from extensa.embeddings.evaluation import holds
 from extensa.embeddings.evidence.completeness import Gaps
@@ -69,7 +70,9 @@ class EvidenceModel(Model):
         """Fit, measure and predict in one pass over the blocks."""
         from extensa.embeddings.evidence.fitting import fit
 
-        return fit(cls, facts, vectors, settings, runner, depth=depth, reuse=reuse)
+        # Threads within a matrix product change its rounding, and with it the whole training.
+        with threadpool_limits(1, "blas"):
+            return fit(cls, facts, vectors, settings, runner, depth=depth, reuse=reuse)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, facts: Facts) -> Self:
