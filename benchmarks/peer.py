@@ -9,6 +9,7 @@ cross-entropy. It is scored after each epoch, off the clock, and keeps its best 
 
 import argparse
 import time
+from functools import partial
 
 import numpy as np
 import torch
@@ -47,8 +48,8 @@ def mrr(model, freebase, split):
 def main():
     """Time extensa, then train the peer."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="DistMult")
-    parser.add_argument("--dimensions", type=int, default=128)
+    parser.add_argument("--model", default="ComplEx")
+    parser.add_argument("--dimensions", type=int, default=32)
     parser.add_argument("--rate", type=float, default=0.02)
     parser.add_argument("--no-links", action="store_true")
     parser.add_argument("--seconds", type=float, help="instead of ten times extensa's time")
@@ -67,6 +68,8 @@ def main():
         triples_factory=factory,
         embedding_dim=arguments.dimensions,
         loss="crossentropy",
+        entity_initializer=partial(torch.nn.init.normal_, std=0.1),
+        regularizer=None,
         random_seed=0,
     )
     loop = LCWATrainingLoop(
@@ -79,7 +82,14 @@ def main():
     spent, epochs, best = 0.0, 0, (0.0, 0.0)
     while spent < seconds:
         start, epochs = time.perf_counter(), epochs + 1
-        loop.train(factory, epochs, batch_size=256, continue_training=epochs > 1, use_tqdm=False)
+        loop.train(
+            factory,
+            epochs,
+            batch_size=256,
+            continue_training=epochs > 1,
+            use_tqdm=False,
+            pin_memory=False,
+        )
         spent += time.perf_counter() - start
         if (validation := mrr(model, freebase, "validation")) > best[0]:
             best = (validation, mrr(model, freebase, freebase.split))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from extensa.kg.errors import InputError
@@ -26,3 +28,20 @@ def torch_device(name: str) -> torch.device:
             f"{len(gpus)} CUDA devices. Use 'cpu', or install a GPU driver and torch for CUDA."
         )
     raise InputError(f"There is no device {name!r}. Use 'cpu' or 'cuda'.")
+
+
+@contextmanager
+def single_thread() -> Iterator[None]:
+    """Keep each torch operation on one core.
+
+    Our networks are too small to gain from more, threads that wait for a busy core slow them
+    tenfold, and the rounding would depend on their number.
+    """
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

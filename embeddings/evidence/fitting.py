@@ -32,8 +32,8 @@ Fitted = TypeVar("Fitted", bound=EvidenceModel)
 #: Passes over the lessons without the held-out entities, and then over all.
 _EPOCHS = (3, 4)
 _NO_RANDOM_GAPS = (
-    "The graph shows next to no random gaps, so each degree follows its support: what it lacks is "
-    "what entities like this one usually have. If it is known to be complete, set the completeness "
+    "Few of the graph's gaps look random, so each degree follows its support: an entity is taken "
+    "to have what others like it have. If the graph is known to be complete, set its completeness "
     "to 1."
 )
 
@@ -90,8 +90,8 @@ def _train(
     lessons: Lessons, classes: int, settings: Settings, random: np.random.Generator, runner: Runner
 ) -> tuple[Scorers, Scorers]:
     """Give the scorers before they have seen the held-out entities, and after."""
-    from extensa.embeddings.devices import torch_device
-    from extensa.embeddings.evidence.training import single_thread, untrained
+    from extensa.embeddings.devices import single_thread, torch_device
+    from extensa.embeddings.evidence.training import untrained
 
     device = torch_device(settings.device)
     typed = Sheet.concatenate([sheet[sheet.candidate] for sheet, _ in lessons.whole])
@@ -101,7 +101,6 @@ def _train(
             (typed, lessons.disguised), (2.0, 3.0), random.spawn(2), strict=True
         )
     ]
-    # The two networks are too small to share between cores, so each gets one.
     with single_thread():
         local = runner.local()
         stages = list(local.map("Training", _course, (lessons.held, device), courses))

@@ -6,6 +6,7 @@ import numpy as np
 
 from extensa.embeddings.evidence.profiles import select_columns
 from extensa.kg.arrays import Floats, Ints, Sparse
+from extensa.kg.shards import split
 
 #: A feature that more than one member in this many has is cheaper to multiply as a dense column.
 _DENSE_FROM = 60
@@ -50,7 +51,9 @@ class Ridge:
         _invert_factor(kernel)
         _square_factor(kernel)
         self._inverse = kernel
-        self._weights = np.ascontiguousarray((types.T.tocsr() @ self._inverse).T)
+        self._weights = np.empty(types.shape, np.float32)
+        for rows in split(len(kernel), 128):
+            self._weights[rows] = kernel[rows] @ types
         self._types = types
         self._masked = np.float32(types_in_kernel)
         self._kept = 1 - self._masked * types.multiply(self._weights).sum(axis=0)

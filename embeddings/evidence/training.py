@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -23,17 +21,6 @@ _TRAIN_FROM = 20
 _RATE, _DECAY, _BATCH = 0.01, 0.12, 1024
 #: The prior standard deviation of a class's ceiling around the common one, in log-odds.
 _CEILING_SPREAD = 0.2
-
-
-@contextmanager
-def single_thread() -> Iterator[None]:
-    """Keep each torch operation on one core, which also makes results the same on any number."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def untrained(sheet: Sheet, classes: int, random: np.random.Generator, *, ceiling: float) -> Scorer:

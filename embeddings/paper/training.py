@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from extensa.embeddings.devices import torch_device
+from extensa.embeddings.devices import single_thread, torch_device
 from extensa.embeddings.model import Settings
 from extensa.embeddings.paper.network import Inputs, Network, Variant
 from extensa.kg.arrays import Floats, Ints, Sparse
@@ -44,6 +44,7 @@ class Hyperparameters:
     epochs: int = 20
 
 
+@single_thread()
 def train(
     inputs: Inputs, outputs: int, chosen: Hyperparameters, settings: Settings, runner: Runner
 ) -> Network:

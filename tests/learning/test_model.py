@@ -60,7 +60,7 @@ def test_a_graph_without_random_gaps_has_degrees_that_follow_support(world, lear
     rows = predicted(learning)
     coins = rows[(rows.classes % 4 == 3) & (rows.classes // 4 == rows.entities % 6)]
     assert coins.degree == pytest.approx(coins.support, abs=0.02)
-    assert "no random gaps" in learning.notes[0]
+    assert "follows its support" in learning.notes[0]
 
 
 def test_classes_that_never_go_together_share_one_degree(facts_of, learned):
