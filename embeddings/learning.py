@@ -23,6 +23,8 @@ _LEARNED_FILE, _MODEL_FILE = "learned.safetensors", "model.safetensors"
 _MIN_ENTITIES, _MIN_CLASSES = 40, 2
 #: The suspicion from which an assertion is counted as suspect.
 SUSPECT = 3.0
+#: The model can't tell supports much below this apart, and they must not put a rare class first.
+_SUPPORT_NOISE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,5 +153,5 @@ def suspicion(memberships: Memberships) -> Floats:
     asserted = memberships[memberships.status == Status.ASSERTED]
     others = np.bincount(asserted.classes, minlength=memberships.shape[1]) - 1
     shares = others.clip(0) / (len(np.unique(asserted.entities)) + 1)
-    support = memberships.support.astype(float).clip(1e-12)
-    return np.asarray(shares[memberships.classes] * (1 - support) / support)
+    support = memberships.support.astype(float)
+    return np.asarray(shares[memberships.classes] * (1 - support) / (support + _SUPPORT_NOISE))
