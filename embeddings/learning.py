@@ -107,12 +107,12 @@ def learn(
     runner: Runner,
     *,
     reuse: Model | None = None,
-    depth: int | None = None,
 ) -> Learning:
     """Fit a model, measure it and predict for every entity.
 
+    Each entity keeps its 100 best unasserted classes, or 10 in a large graph.
+
     :param reuse: an earlier model, which is applied to these facts with no training.
-    :param depth: how many unasserted classes to keep per entity: 100, or 10 in a large graph.
     """
     typed, classes = np.count_nonzero(np.diff(facts.types.indptr)), len(facts.classes)
     if typed < _MIN_ENTITIES or classes < _MIN_CLASSES:
@@ -122,7 +122,7 @@ def learn(
             f"{typed:,} and {classes:,}."
         )
         return Learning(Memberships.from_asserted(facts.types), notes=(why,))
-    depth = depth or (100 if len(facts.entities) <= 50_000 else 10)
+    depth = 100 if len(facts.entities) <= 50_000 else 10
     fit = model_class(settings.model).learn(
         facts, vectors, settings, runner, depth=depth, reuse=reuse
     )
