@@ -10,6 +10,7 @@ from extensa.kg.shards import split
 
 #: A feature that more than one member in this many has is cheaper to multiply as a dense column.
 _DENSE_FROM = 60
+_STRIP = 336
 
 
 class InnerProducts:
@@ -95,10 +96,10 @@ def _invert_factor(matrix: Floats) -> None:
     half = len(matrix) // 2
     top, side, bottom = matrix[:half, :half], matrix[half:, :half], matrix[half:, half:]
     _invert_factor(top)
-    factor = side @ top.T
-    bottom -= factor @ factor.T
+    factor = _lower_times(top, side.T)
+    bottom -= factor.T @ factor
     _invert_factor(bottom)
-    side[:] = -(bottom @ (factor @ top))
+    side[:] = -_lower_times(bottom, _upper_times(top.T, factor).T)
     matrix[:half, half:] = 0
 
 
@@ -111,6 +112,21 @@ def _square_factor(matrix: Floats) -> None:
     top, side, bottom = matrix[:half, :half], matrix[half:, :half], matrix[half:, half:]
     _square_factor(top)
     top += side.T @ side
-    side[:] = bottom.T @ side
+    side[:] = _upper_times(bottom.T, side)
     _square_factor(bottom)
     matrix[:half, half:] = side.T
+
+
+def _lower_times(lower: Floats, other: Floats) -> Floats:
+    """Multiply by a lower triangular matrix, in strips that leave out most of its zeros."""
+    product = np.empty(other.shape, other.dtype)
+    for rows in split(len(lower), _STRIP):
+        np.matmul(lower[rows, : rows.stop], other[: rows.stop], out=product[rows])
+    return product
+
+
+def _upper_times(upper: Floats, other: Floats) -> Floats:
+    product = np.empty(other.shape, other.dtype)
+    for rows in split(len(upper), _STRIP):
+        np.matmul(upper[rows, rows.start :], other[rows.start :], out=product[rows])
+    return product
