@@ -114,7 +114,7 @@ class _Wording:
             iri = self._graph.iri(self._graph.entities[other])
             return self._of_role(role, self._graph.entity_labels[other], f"<{iri}>")
         # Words hold only letters, digits and spaces, so they need no escaping.
-        words = self._judge.vocabulary.spellings[feature]
+        words = self._judge.vocabulary.word_list[feature]
         expression = words.replace(" ", "[^\\\\p{L}\\\\p{N}_]+")
         edge = "[^\\\\p{L}\\\\p{N}_]"
         texts = "|".join(f"<{iri}>" for iri in (*LABEL, *ALIAS, *DESCRIPTION))

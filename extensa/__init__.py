@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from extensa.reasoning.fuzzy import FuzzySet
     from extensa.results import load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Decisions",

@@ -14,7 +14,7 @@ from extensa.embeddings.quality import Quality
 from extensa.kg.errors import InputError
 
 #: The version of the result folder's layout. Every later extensa opens every earlier one.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 _KIND = "extensa-result"
 

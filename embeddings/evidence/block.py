@@ -5,37 +5,32 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import hstack
 
-from extensa.embeddings.evidence.profiles import Profiles, places_in, unit_sparse_rows
-from extensa.embeddings.evidence.ridge import InnerProducts, Ridge
+from extensa.embeddings.evidence.kernels import Kernels
+from extensa.embeddings.evidence.kindred import Kindred
+from extensa.embeddings.evidence.profiles import places_in
+from extensa.embeddings.evidence.regressions import Regressions
 from extensa.embeddings.evidence.rules import KINDS, squash
 from extensa.embeddings.evidence.sheet import Queries, Sheet
 from extensa.embeddings.evidence.survey import Survey
-from extensa.kg.arrays import Floats, Ints, Sparse
-from extensa.kg.shards import split
+from extensa.kg.arrays import Floats, Ints
 
-#: How much each part of a profile counts in the likeness of two entities. Types are not in it.
-_LIKENESS = {"roles": 0.3, "links": 0.2, "neighbours": 0.25, "words": 0.25}
-_VECTOR_LIKENESS = 0.3
 #: At most this many entities, and this many pairs, are judged at once.
 _CHUNK_ENTITIES, _CHUNK_PAIRS = 192, 24_000
 
 
 class Block:
-    """Two regressions over some typed entities: one on everything, and one without the types."""
+    """Some typed entities, with a regression on each of their kernels, and their vote."""
 
     def __init__(self, survey: Survey, members: Ints) -> None:
         self._survey, self._members = survey, members
-        self._profiles = profiles = survey.profiles[members]
+        profiles = survey.profiles[members]
         self._classes = np.unique(profiles.types.indices)
         types = profiles.types[:, self._classes]
         self._sizes = types.sum(axis=0)
-        self._likeness = InnerProducts(self._descriptions(profiles))
-        self._overlap = InnerProducts(self._features(profiles))
-        full, untyped = self._kernels(profiles)
-        self._full = Ridge(full, types, penalty=20, types_in_kernel=True)
-        self._untyped = Ridge(untyped, types, penalty=1, types_in_kernel=False)
+        self._kernels = Kernels(profiles, survey.rarities)
+        self._regressions = Regressions(self._kernels, types)
+        self._kindred = Kindred(types, self._regressions.diagonal)
 
     def sheets(self, queries: Queries) -> Iterator[Sheet]:
         """Gather the evidence about the queries, a few at a time."""
@@ -60,10 +55,12 @@ class Block:
         classes = np.unique(
             np.concatenate([self._classes, votes.indices, queries.wanted.indices, largest])
         )
+        selves, products = places_in(self._members, queries.selves), self._kernels(profiles)
         local = np.searchsorted(classes, self._classes)
-        full, untyped = np.zeros((2, len(queries), len(classes)), np.float32)
-        selves = places_in(self._members, queries.selves)
-        full[:, local], untyped[:, local] = self._regress(queries, selves)
+        full, untyped, spelled = scores = np.zeros((3, len(queries), len(classes)), np.float32)
+        scores[:, :, local] = self._regressions(
+            products, profiles.types[:, self._classes], selves, whole=queries.whole
+        )
         rough = (full + untyped) / 2 + 0.05 * np.sqrt(votes[:, classes].toarray().clip(0))
         forced = np.where(queries.wanted[:, classes].toarray() > 0, np.inf, rough)
         places = np.argpartition(-forced, width - 1, axis=1)[:, :width]
@@ -72,9 +69,11 @@ class Block:
             return np.take_along_axis(table, places, axis=1)
 
         candidates, asserted = classes[places], at(own[:, classes].toarray())
+        given = at(profiles.types[:, classes].toarray()) > 0
         nearby = np.zeros(len(classes), np.float32)
         nearby[local] = self._sizes
         others_nearby = nearby[places] - asserted * (selves >= 0)[:, None] + 0.5
+        # Saved scorers know the evidence by its place, so new kinds go at the end.
         evidence = {
             "ridge": at(full),
             "log ridge": squash(at(full)),
@@ -82,7 +81,15 @@ class Block:
             "log untyped ridge": squash(at(untyped)),
             "share of block": np.log(others_nearby / len(self._members)),
             "share of class": others_nearby / (survey.sizes[candidates] - asserted + 1),
-        } | survey.evidence(profiles, whole, candidates, asserted)
+            **survey.evidence(profiles, whole, candidates, asserted),
+            "spelled ridge": at(spelled),
+            "log spelled ridge": squash(at(spelled)),
+            "what spelling adds": squash(at(spelled) - at(full), 0.05),
+            "spellings held": np.log1p(np.diff(profiles.spellings.indptr))[:, None],
+            **self._kindred.evidence(
+                products.full, selves, places_in(self._classes, classes)[places], given
+            ),
+        }
         columns = np.empty((len(evidence), *candidates.shape), np.float32)
         for column, values in zip(columns, evidence.values(), strict=True):
             column[:] = values
@@ -94,42 +101,5 @@ class Block:
             rough=at(rough).ravel(),
             candidate=(at(rough) >= cut).ravel(),
             asserted=asserted.ravel() > 0,
-            given=at(profiles.types[:, classes].toarray()).ravel() > 0,
+            given=given.ravel(),
         )
-
-    def _regress(self, queries: Queries, selves: Ints) -> tuple[Floats, Floats]:
-        if queries.whole and (selves >= 0).all():
-            return self._full.of_members(selves), self._untyped.of_members(selves)
-        full, untyped = self._kernels(queries.profiles)
-        types = queries.profiles.types[:, self._classes].toarray()
-        return (
-            self._full.of_others(full, types, selves),
-            self._untyped.of_others(untyped, types, selves),
-        )
-
-    def _kernels(self, profiles: Profiles) -> tuple[Floats, Floats]:
-        """Give the kernel between profiles and members, with the types and without."""
-        shape = (len(profiles), len(self._members))
-        full, untyped = np.empty(shape, np.float32), np.empty(shape, np.float32)
-        descriptions, features = self._descriptions(profiles), self._features(profiles)
-        for rows in split(len(profiles), 256):
-            likeness = self._likeness(descriptions[rows])
-            for part in ("texts", "mentions"):
-                if (vectors := getattr(profiles, part)[rows]).size:
-                    likeness += (_VECTOR_LIKENESS * vectors) @ getattr(self._profiles, part).T
-            curved = likeness * (1 + 2 * likeness)
-            untyped[rows] = curved + 1
-            full[rows] = self._overlap(features[rows]) + 6 * likeness + 2 * curved + 1
-        return full, untyped
-
-    def _descriptions(self, profiles: Profiles) -> Sparse:
-        rarities = self._survey.rarities
-        parts = [
-            unit_sparse_rows(getattr(profiles, part), rarities[part]) * weight**0.5
-            for part, weight in _LIKENESS.items()
-        ]
-        return hstack(parts, "csr")
-
-    @staticmethod
-    def _features(profiles: Profiles) -> Sparse:
-        return hstack([profiles.types, profiles.roles * 0.6], "csr")

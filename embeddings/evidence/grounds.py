@@ -76,7 +76,7 @@ def grounds(judge: Judge, entities: Ints, classes: Ints) -> Iterator[Ground]:
 def _telling(judge: Judge, words: Ints) -> Bools:
     """Pick the words that would mean something to a reader, unlike "of" or "and actor"."""
     distinct, places = np.unique(words, return_inverse=True)
-    spelled = judge.vocabulary.spellings
+    spelled = judge.vocabulary.word_list
     telling = [not any(map(is_function_word, spelled[word].split())) for word in distinct]
     return np.array(telling, bool)[places]
 

@@ -26,6 +26,8 @@ _WAYS = {
     (True, False, True): 900,
     (True, False, False): 1100,
 }
+#: This share of those with text show which part of it is the name, as a new entity can't.
+_NAMED = 0.7
 #: The share of entities that is held out, its limit, and the share of their types that is hidden.
 _HELD_OUT, _HELD_OUT_LIMIT = 0.2, 3000
 HIDDEN = 0.15
@@ -92,8 +94,15 @@ def _disguise(judge: Judge, typed: Ints, random: np.random.Generator) -> Queries
     some_types, links, text = np.repeat(list(_WAYS), list(map(len, draws)), axis=0).T
     kept = np.repeat(some_types * random.random(len(entities)), np.diff(profiles.types.indptr))
     types = thin(profiles.types, kept, random)
+    named = text & (random.random(len(entities)) < _NAMED)
     profiles = replace(profiles, types=types).scaled(
-        roles=links, links=links, neighbours=links, mentions=links, words=text, texts=text
+        roles=links,
+        links=links,
+        neighbours=links,
+        mentions=links,
+        words=text,
+        texts=text,
+        spellings=named,
     )
     return judge.routed(entities, profiles, entities, top=80, wanted=types)
 

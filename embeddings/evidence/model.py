@@ -34,10 +34,10 @@ _VECTOR_SIZE = 100
 class EvidenceModel(Model):
     """Evidence for each entity and candidate class, weighed by one small network.
 
-    The evidence comes from ridge regressions within blocks of similar entities, and from one-step
-    rules counted over the whole graph. None of it depends on the pair's own assertion, so the
-    network's output is the support of asserted and absent memberships alike. The degree corrects
-    it for the completeness of the class.
+    The evidence comes from ridge regressions and votes within blocks of similar entities, and from
+    one-step rules counted over the whole graph. None of it depends on the pair's own assertion, so
+    the network's output is the support of asserted and absent memberships alike. The degree
+    corrects it for the completeness of the class.
     """
 
     def __init__(
@@ -86,7 +86,7 @@ class EvidenceModel(Model):
 
         stored = group("vectors")
         vectors = Vectors(names=stored["texts"], **stored) if stored else None
-        scorers = Scorers(*(Scorer(group(name)) for name in Scorers._fields))
+        scorers = Scorers(*(Scorer.from_stored(group(name)) for name in Scorers._fields))
         return cls(facts, vectors, scorers, Gaps(**group("gaps")), arrays["blocks"])
 
     def to_arrays(self) -> Arrays:

@@ -21,6 +21,8 @@ from extensa.kg.names import local_words
 _WORD = re.compile(r"\w+")
 #: Only the start of a long text is read, since that is where it says what the entity is.
 _TEXT_LIMIT = 1000
+#: The same goes for the spelling of a name.
+_NAME_LIMIT = 60
 #: The roles that an entity can have in a relation.
 SUBJECT, OBJECT, VALUE = range(3)
 
@@ -34,6 +36,7 @@ class Profiles:
     :param links: pairs of role and neighbour.
     :param neighbours: the other entities that it is linked to.
     :param words: the words, and pairs of adjacent words, of its names and description.
+    :param spellings: the runs of three and four characters in its name.
     :param texts: its text vector, of unit length. There are no columns without vectors.
     :param mentions: the same for its mentions in a corpus.
     """
@@ -43,6 +46,7 @@ class Profiles:
     links: Sparse
     neighbours: Sparse
     words: Sparse
+    spellings: Sparse
     texts: Floats
     mentions: Floats
 
@@ -74,7 +78,7 @@ class Vocabulary:
     words: Mapping[str, int]
 
     @cached_property
-    def spellings(self) -> list[str]:
+    def word_list(self) -> list[str]:
         """The word of each column."""
         return list(self.words)
 
@@ -98,6 +102,7 @@ class Vocabulary:
             links=self.link_matrix(rows, roles * known + neighbours, count),
             neighbours=indicator(rows, neighbours, (count, known)),
             words=self.word_matrix(_words([entity.text]) for entity in entities),
+            spellings=rows_of([()] * count, like.spellings.shape[1]),
             texts=unit_rows(texts),
             mentions=np.zeros((count, like.mentions.shape[1]), np.float32),
         )
@@ -121,7 +126,13 @@ def profile(facts: Facts, vectors: Vectors | None) -> tuple[Profiles, Vocabulary
     rows, roles, neighbours = _link_ends(facts)
     keys = roles.astype(np.int64) * count + neighbours
     distinct, uses = np.unique(keys, return_counts=True)
-    words, word_columns = _shared_words(facts)
+    names = [
+        label or local_words(name) for name, label in zip(facts.entities, facts.labels, strict=True)
+    ]
+    words, word_columns = _shared(
+        _words([name, description, *aliases])
+        for name, description, aliases in zip(names, facts.descriptions, facts.aliases, strict=True)
+    )
     shape = (count, len(facts.classes), len(facts.relations))
     vocabulary = Vocabulary(shape, distinct[uses > 1], word_columns)
     others = rows != neighbours
@@ -132,6 +143,7 @@ def profile(facts: Facts, vectors: Vectors | None) -> tuple[Profiles, Vocabulary
         links=vocabulary.link_matrix(rows, keys, count),
         neighbours=indicator(rows[others], neighbours[others], (count, count)),
         words=words,
+        spellings=_shared(map(_runs, names))[0],
         texts=unit_rows(vectors.texts) if vectors else none,
         mentions=none if not vectors or vectors.mentions is None else unit_rows(vectors.mentions),
     )
@@ -212,18 +224,26 @@ def _words(texts: Iterable[str]) -> list[str]:
     return words
 
 
-def _shared_words(facts: Facts) -> tuple[Sparse, dict[str, int]]:
-    """Give the matrix of the words that several entities have, and each word's column."""
-    seen: dict[str, int] = {}
-    texts = zip(facts.entities, facts.labels, facts.descriptions, facts.aliases, strict=True)
-    columns = [
-        [
-            seen.setdefault(word, len(seen))
-            for word in _words([label or local_words(name), description, *aliases])
-        ]
-        for name, label, description, aliases in texts
+def _runs(name: str) -> list[str]:
+    """Give the runs of characters in a name's words. One with a digit is a code, and has none.
+
+    >>> _runs("Ash Q42")
+    [' as', 'ash', 'sh ', ' ash', 'ash ']
+    """
+    words = [f" {word} " for word in _WORD.findall(name[:_NAME_LIMIT].lower()) if word.isalpha()]
+    return [
+        word[start : start + length]
+        for word in words
+        for length in (3, 4)
+        for start in range(len(word) - length + 1)
     ]
+
+
+def _shared(texts: Iterable[Iterable[str]]) -> tuple[Sparse, dict[str, int]]:
+    """Give the matrix of the terms that several texts have, and each term's column."""
+    seen: dict[str, int] = {}
+    columns = [[seen.setdefault(term, len(seen)) for term in terms] for terms in texts]
     matrix = rows_of(columns, len(seen))
     shared = np.flatnonzero(matrix.sum(axis=0) > 1)
-    words = list(seen)
-    return matrix[:, shared], {words[old]: new for new, old in enumerate(shared.tolist())}
+    terms = list(seen)
+    return matrix[:, shared], {terms[old]: new for new, old in enumerate(shared.tolist())}

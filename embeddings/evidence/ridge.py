@@ -5,12 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from extensa.embeddings.evidence.profiles import select_columns
+from extensa.embeddings.evidence.symmetric import Symmetric, invert
 from extensa.kg.arrays import Floats, Ints, Sparse
 from extensa.kg.shards import split
 
 #: A feature that more than one member in this many has is cheaper to multiply as a dense column.
 _DENSE_FROM = 60
-_STRIP = 336
 
 
 class InnerProducts:
@@ -49,9 +49,8 @@ class Ridge:
         self, kernel: Floats, types: Sparse, *, penalty: float, types_in_kernel: bool
     ) -> None:
         kernel[np.diag_indices(len(kernel))] += penalty
-        _invert_factor(kernel)
-        _square_factor(kernel)
-        self._inverse = kernel
+        invert(kernel)
+        self._inverse = Symmetric(kernel)
         self._weights = np.empty(types.shape, np.float32)
         for rows in split(len(kernel), 128):
             self._weights[rows] = kernel[rows] @ types
@@ -62,7 +61,7 @@ class Ridge:
     def of_members(self, members: Ints) -> Floats:
         """Predict every class for some members, each without its own label."""
         own = self._weights[members] / self._kept
-        leverage = self._inverse[members, members][:, None]
+        leverage = self._inverse.diagonal[members, None]
         left_out = own / (leverage + self._masked * own * self._weights[members])
         return np.asarray(self._types[members].toarray() - left_out)
 
@@ -77,56 +76,8 @@ class Ridge:
         rows = np.flatnonzero(selves >= 0)
         members = selves[rows]
         own = self._weights[members]
-        pull = np.einsum("ij,ij->i", kernel[rows], self._inverse[members])[:, None]
+        pull = np.einsum("ij,ij->i", kernel[rows], self._inverse.rows(members))[:, None]
         pull = pull + self._masked * own * (scores[rows] - types[rows])
-        leverage = self._inverse[members, members][:, None] + self._masked * own**2 / self._kept
+        leverage = self._inverse.diagonal[members, None] + self._masked * own**2 / self._kept
         scores[rows] -= pull * own / self._kept / leverage
         return scores
-
-
-def _invert_factor(matrix: Floats) -> None:
-    """Replace a positive definite matrix ``L Lᵀ`` by ``L⁻¹``, half by half.
-
-    scipy's routines hold the interpreter lock and numpy's work in double precision, whereas this is
-    nearly all matrix products, so that blocks can be solved side by side.
-    """
-    if len(matrix) <= 64:
-        matrix[:] = np.linalg.inv(np.linalg.cholesky(matrix))
-        return
-    half = len(matrix) // 2
-    top, side, bottom = matrix[:half, :half], matrix[half:, :half], matrix[half:, half:]
-    _invert_factor(top)
-    factor = _lower_times(top, side.T)
-    bottom -= factor.T @ factor
-    _invert_factor(bottom)
-    side[:] = -_lower_times(bottom, _upper_times(top.T, factor).T)
-    matrix[:half, half:] = 0
-
-
-def _square_factor(matrix: Floats) -> None:
-    """Replace a lower triangular matrix ``W`` by ``WᵀW``, without multiplying most of its zeros."""
-    if len(matrix) <= 256:
-        matrix[:] = matrix.T @ matrix
-        return
-    half = len(matrix) // 2
-    top, side, bottom = matrix[:half, :half], matrix[half:, :half], matrix[half:, half:]
-    _square_factor(top)
-    top += side.T @ side
-    side[:] = _upper_times(bottom.T, side)
-    _square_factor(bottom)
-    matrix[:half, half:] = side.T
-
-
-def _lower_times(lower: Floats, other: Floats) -> Floats:
-    """Multiply by a lower triangular matrix, in strips that leave out most of its zeros."""
-    product = np.empty(other.shape, other.dtype)
-    for rows in split(len(lower), _STRIP):
-        np.matmul(lower[rows, : rows.stop], other[: rows.stop], out=product[rows])
-    return product
-
-
-def _upper_times(upper: Floats, other: Floats) -> Floats:
-    product = np.empty(other.shape, other.dtype)
-    for rows in split(len(upper), _STRIP):
-        np.matmul(upper[rows, rows.start :], other[rows.start :], out=product[rows])
-    return product

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from extensa.kg.arrays import Arrays, Floats
 from extensa.kg.shards import split
 
 WIDTHS = (128, 64)
+#: How many columns at the end of the evidence a scorer in a result of format 1 never saw.
+_SINCE_FORMAT_1 = 8
 
 
 def forward(
@@ -24,7 +26,8 @@ def forward(
 
     The network corrects a prior log-odds ``z`` that the membership holds. The support is then
     ``σ(c) σ(z)``, where ``σ(c)`` is a learned ceiling: in an incomplete graph even certain members
-    are asserted only so often. A frequent class has a slot with its own offsets.
+    are asserted only so often. A frequent class has a slot with its own offsets, and with
+    its own direct weight for each input.
     """
 
     def silu(values: Any) -> Any:
@@ -38,6 +41,7 @@ def forward(
     hidden = silu(inputs @ weights["first"] + weights["first_bias"] + of_class("class_bias"))
     hidden = silu(hidden @ weights["second"] + weights["second_bias"])
     holds = (hidden * (weights["last"] + 0.1 * of_class("class_last"))).sum(1)
+    holds = holds + 0.25 * (inputs * of_class("class_direct")).sum(1)
     holds = holds + weights["last_bias"] + prior
     ceiling = weights["ceiling"] + of_class("class_ceiling")
     return holds + ceiling - library.logaddexp(library.logaddexp(holds, ceiling), 0 * holds)
@@ -57,6 +61,22 @@ class Scorer:
     """
 
     weights: Arrays
+
+    @classmethod
+    def from_stored(cls, weights: Arrays) -> Self:
+        """Rebuild a saved scorer. One of format 1 gets zeros for the weights that it lacks."""
+        if "class_direct" in weights:
+            return cls(weights)
+        more, slots = (0, _SINCE_FORMAT_1), len(weights["class_bias"])
+        return cls(
+            weights
+            | {
+                "range": np.pad(weights["range"], ((0, 0), more)),
+                "centre": np.pad(weights["centre"], more),
+                "whitening": np.pad(weights["whitening"], (more, (0, 0))),
+                "class_direct": np.zeros((slots, len(weights["first"])), np.float32),
+            }
+        )
 
     def inputs(self, sheet: Sheet) -> Floats:
         """Give the evidence as the network takes it, kept within the range that it learned from."""

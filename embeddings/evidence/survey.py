@@ -44,7 +44,7 @@ class Survey:
         self.rules = {kind: Rules.count(getattr(profiles, kind), types, runner) for kind in KINDS}
         self.rarities = {
             part: rarity(getattr(profiles, part))
-            for part in ("roles", "links", "neighbours", "words")
+            for part in ("roles", "links", "neighbours", "words", "spellings")
         }
         _, namespaces = np.unique(
             [_LAST_SEGMENT.sub("", name) for name in classes], return_inverse=True

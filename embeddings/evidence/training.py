@@ -50,6 +50,7 @@ def untrained(sheet: Sheet, classes: int, random: np.random.Generator, *, ceilin
         "ceiling": np.array([ceiling]),
         "class_bias": np.zeros((slots, first)),
         "class_last": np.zeros((slots, second)),
+        "class_direct": np.zeros((slots, len(centre))),
         "class_ceiling": np.zeros(slots),
     }
     arrays: Arrays = {name: array.astype(np.float32) for name, array in weights.items()}

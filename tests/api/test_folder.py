@@ -305,7 +305,7 @@ def test_a_damaged_manifest_is_refused_by_name(result, edit):
 
 def test_a_newer_result_is_neither_opened_nor_replaced(tiny, result):
     manifest = result / "manifest.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 99}))
     for use in (extensa.load, tiny.save):
-        with pytest.raises(InputError, match=r"manifest\.json has format version 2.*upgrade"):
+        with pytest.raises(InputError, match=r"manifest\.json has format version 99.*upgrade"):
             use(result)

@@ -29,7 +29,7 @@ def test_the_api_and_the_command_write_the_same_bytes(graph, demo_folder, tmp_pa
 
 def test_the_manifest_records_the_run(demo_folder):
     manifest = json.loads((demo_folder / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["seed"]) == (1, 0)
+    assert (manifest["format_version"], manifest["seed"]) == (2, 0)
     assert {each["name"]: each["sha256"] for each in manifest["inputs"]} == {
         path.name: hashlib.sha256(path.read_bytes()).hexdigest()
         for path in datasets.example_files()

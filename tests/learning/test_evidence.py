@@ -1,6 +1,7 @@
 """The evidence agrees with brute force, and never depends on the pair that it is about."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -11,9 +12,12 @@ from sklearn.linear_model import Ridge as ReferenceRidge
 
 from extensa.embeddings.evidence import partition
 from extensa.embeddings.evidence.judge import Judge
+from extensa.embeddings.evidence.kernels import Kernels
+from extensa.embeddings.evidence.kindred import POWERS, Kindred
 from extensa.embeddings.evidence.ridge import InnerProducts, Ridge
-from extensa.embeddings.evidence.rules import Rules, limited
+from extensa.embeddings.evidence.rules import Rules, limited, squash
 from extensa.embeddings.evidence.sheet import Sheet
+from extensa.embeddings.evidence.symmetric import Symmetric, invert
 from extensa.embeddings.model import Vectors
 from extensa.kg.shards import Runner
 
@@ -48,6 +52,47 @@ def test_ridge_equals_a_refit_without_the_class_and_the_member(types_in_kernel):
         assert found[0] == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.parametrize("size", [1, 65, 337, 1500])
+def test_an_inverse_kept_by_half_equals_numpys(size):
+    random = np.random.default_rng(size)
+    features = random.normal(size=(size, 60))
+    matrix = features @ features.T + np.eye(size)
+    expected, rows = np.linalg.inv(matrix), random.integers(size, size=2 * size)
+    invert(matrix)
+    assert np.allclose(Symmetric(matrix).rows(rows), expected[rows])
+
+
+@given(seeds)
+def test_the_vote_is_taken_without_the_class_and_the_member(seed):
+    random = np.random.default_rng(seed)
+    types, others = (random.random((14, 4)) < 0.4) * 1.0, random.random((14, 3))
+    kernel = types @ types[:12].T + others @ others[:12].T + 1
+    selves, candidates = np.r_[np.arange(12), -1, -1], np.tile([0, 1, 2, 3, -1], (14, 1))
+    found = Kindred(csr_array(types[:12]), kernel.diagonal()).evidence(
+        kernel, selves, candidates, np.c_[types, np.zeros(14)] > 0
+    )
+    for power, (entity, class_) in product(POWERS, np.ndindex(14, 4)):
+        blind = types[entity] * (np.arange(4) != class_)
+        likeness = types[:12] @ blind + others[:12] @ others[entity] + 1
+        weights = (likeness / np.sqrt(kernel.diagonal())) ** power * (np.arange(12) != entity)
+        votes = weights @ types[:12, class_]
+        assert found[f"vote {power}"][entity, class_] == pytest.approx(
+            squash(votes / weights.sum())
+        )
+        assert found[f"nearness {power}"][entity, class_] == pytest.approx(
+            np.log1p(votes ** (1 / power))
+        )
+    assert not any(values[:, 4].any() for values in found.values())
+
+
+def test_names_are_alike_by_their_spelling_and_codes_are_not(facts_of):
+    labels = ["Rosaceae", "POACEAE", "Upton", "Luton", "abc123", "abc124", "北京市", "北京市 区"]
+    judge = Judge(replace(facts_of(np.ones((8, 2))), labels=labels), None, Runner())
+    products = Kernels(judge.profiles, judge.survey.rarities)(judge.profiles)
+    alike = np.triu(products.spelled - products.full, 1).nonzero()
+    assert list(zip(*alike, strict=True)) == [(0, 1), (2, 3), (6, 7)]
+
+
 @given(seeds, st.sampled_from([0, 0.005, 0.03, 0.5]))
 def test_inner_products_equal_the_dense_ones(seed, density):
     members = random_array((130, 40), density=density, format="csr", rng=seed)
@@ -72,8 +117,14 @@ def test_the_best_rule_is_counted_without_the_entity(seed):
         assert found[entity, class_] == pytest.approx(expected, abs=1e-6)
 
 
+def named(facts):
+    random = np.random.default_rng(0)
+    labels = ["".join(random.choice(list("abcd"), 7)) for _ in facts.entities]
+    return replace(facts, labels=labels)
+
+
 def test_an_assertion_is_no_evidence_for_itself(world):
-    facts = world(120)
+    facts = named(world(120))
     random = np.random.default_rng(0)
     texts, names = random.normal(size=(120, 8)), random.normal(size=(24, 8))
     vectors = Vectors(texts, texts, names)
@@ -84,15 +135,17 @@ def test_an_assertion_is_no_evidence_for_itself(world):
         sheet = Sheet.concatenate(list(sheets))
         return sheet[sheet.classes == class_].evidence.astype(float)
 
-    for entity, class_ in [(0, 0), (0, 3), (7, 4), (8, 23)]:
+    for entity, class_ in [(0, 0), (0, 3), (7, 4), (8, 23), (8, 7), (30, 11)]:
         types = facts.types.toarray()
+        # These two classes are just large enough to have their spelling read.
+        types[:, 7], types[:, 11] = np.arange(120) < 10, np.arange(120) < 10
         before = evidence(types, entity, class_)
         types[entity, class_] = 1 - types[entity, class_]
         assert np.allclose(evidence(types, entity, class_), before, rtol=0.01, atol=0.01)
 
 
 def test_an_entity_shown_in_part_is_judged_like_a_stranger(world):
-    facts = world(120)
+    facts = named(world(120))
     texts = np.random.default_rng(0).normal(size=(120, 8))
     vectors = Vectors(texts, texts, texts[:24])
     without = csr_array(facts.types.toarray() * (np.arange(120) != 5)[:, None])
@@ -104,7 +157,7 @@ def test_an_entity_shown_in_part_is_judged_like_a_stranger(world):
         (sheet,) = judge.block(0).sheets(queries)
         return sheet.evidence[np.argsort(sheet.classes)].astype(float)
 
-    for blanked in ({}, {"roles": np.zeros(1), "words": np.zeros(1), "texts": np.zeros(1)}):
+    for blanked in ({}, dict.fromkeys(["roles", "words", "spellings", "texts"], np.zeros(1))):
         known, stranger = evidence(facts.types, 5, **blanked), evidence(without, -1, **blanked)
         assert np.allclose(known, stranger, rtol=0.01, atol=0.01)
 

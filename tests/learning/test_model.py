@@ -103,6 +103,17 @@ def test_untyped_entities_are_typed_from_any_one_source(world, learned, source):
     assert np.abs(degrees - truth)[:36, certain].max() < 0.3
 
 
+def test_a_class_that_only_shows_in_the_spelling_of_names_is_found(world, facts_of, learned):
+    facts, random = world(600), np.random.default_rng(0)
+    plant = random.random(600) < 0.4
+    stems = ["".join(random.choice(list("bcdfglmnprstaeiou"), 6)) for _ in plant]
+    labels = np.char.add(stems, np.where(plant, "aceae", "idae")).tolist()
+    asked = np.arange(600) < 60
+    types = np.c_[facts.types.toarray(), plant & ~asked]
+    degrees = learned(replace(facts_of(types), labels=labels)).memberships.matrix.toarray()[:, -1]
+    assert degrees[asked & plant].min() > 0.5 > degrees[~plant].max()
+
+
 def test_one_type_per_entity_predicts_no_second_one(world, facts_of, learned):
     facts = world(360)
     types = np.eye(6)[np.arange(360) % 6]

@@ -1,7 +1,7 @@
-"""Every later version must open ``format-1/``, which version 0.1.0 wrote. Never write it again.
+"""Every later version must open each ``format-N/`` beside this file. Never write one again.
 
-Its graph is a generated garden of trees, herbs and birds, enriched with word vectors and one
-decision, so that it has every kind of stored part. Only its ``report.html`` is a stand-in.
+Their graph is a generated garden of trees, herbs and birds, enriched with word vectors and one
+decision, so that it has every kind of stored part. Only their ``report.html`` is a stand-in.
 """
 
 import csv
@@ -11,16 +11,18 @@ from pathlib import Path
 import pytest
 
 import extensa
+from extensa.manifest import FORMAT_VERSION
 
 EX = "http://example.org/"
 
 pytestmark = pytest.mark.filterwarnings("error::extensa.InputWarning")
 
 
-@pytest.fixture(scope="module")
-def kb(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("format-1") / "result"
-    return extensa.load(shutil.copytree(Path(__file__).with_name("format-1"), folder))
+@pytest.fixture(scope="module", params=range(1, FORMAT_VERSION + 1))
+def kb(request, tmp_path_factory):
+    name = f"format-{request.param}"
+    folder = tmp_path_factory.mktemp(name) / "result"
+    return extensa.load(shutil.copytree(Path(__file__).with_name(name), folder))
 
 
 def rows_of(kb, name):
@@ -50,6 +52,12 @@ def test_its_model_and_vectors_still_work(kb):
     assert len(kb.audit(top=3)) == 3
 
 
+def test_its_model_gives_the_supports_that_it_gave_then(kb):
+    stored = kb.learning.memberships
+    again = kb.learning.model.score(stored.entities, stored.classes)
+    assert again.support == pytest.approx(stored.support, abs=1e-3)
+
+
 def test_its_decision_still_holds(kb):
     assert EX + "Bird" not in kb.complete("bird 1")["class"]
 
@@ -60,4 +68,6 @@ def test_its_source_can_be_queried(kb):
 
 def test_it_can_be_saved_anew(kb, tmp_path):
     extensa.load(kb.folder).save(tmp_path / "new")
-    assert extensa.load(tmp_path / "new").complete() == kb.complete()
+    new = extensa.load(tmp_path / "new")
+    assert new.complete() == kb.complete()
+    assert new.complete_new(text="small") == kb.complete_new(text="small")
