@@ -19,8 +19,9 @@ from scipy.sparse import csr_array, diags_array
 from extensa import datasets
 from extensa.embeddings.evaluation import hide, holds, measure
 from extensa.embeddings.evidence.profiles import indicator
-from extensa.embeddings.learning import audit, learn
+from extensa.embeddings.learning import learn
 from extensa.embeddings.model import Settings
+from extensa.embeddings.suspects import most_suspect
 from extensa.embeddings.vectors.sources import Sources, embed
 from extensa.kg.memberships import Status
 from extensa.kg.shards import Runner
@@ -105,7 +106,7 @@ class Freebase:
         new = np.flatnonzero(~holds(types, entities, classes))[:count]
         wrong = indicator(entities[new], classes[new], types.shape)
         learning = self._learn(replace(self.everything, types=types + wrong))
-        suspects = learning.memberships[audit(learning, wrong.nnz)]
+        suspects = learning.memberships[most_suspect(learning.memberships, wrong.nnz)]
         share = holds(wrong, suspects.entities, suspects.classes).mean()
         return f"{share:.3f} of the top {wrong.nnz:,} suspects are planted"
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from extensa.completion import check_top, excluded, require_model, scored
-from extensa.embeddings import learning
+from extensa.embeddings.suspects import most_suspect
 from extensa.kg.arrays import Ints
 from extensa.kg.memberships import Memberships
 from extensa.kg.table import Lookup, Table
@@ -83,7 +83,7 @@ def suspects(kb: KnowledgeBase) -> tuple[Memberships, Ints]:
     rows = kb.learning.memberships
     if kb.learning.kind is None:
         return rows, np.empty(0, np.int64)
-    ranked = learning.audit(kb.learning, len(rows))
+    ranked = most_suspect(rows, len(rows))
     return rows, ranked[kb.review.undecided(rows.entities[ranked], rows.classes[ranked])]
 
 

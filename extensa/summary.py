@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from extensa.completion import tabulate
-from extensa.embeddings.learning import SUSPECT, suspicion
+from extensa.embeddings.suspects import SUSPECT, suspicion
 from extensa.explanation import suspects
 from extensa.kg.arrays import Ints
 from extensa.kg.cells import terminal_cell

@@ -1,7 +1,6 @@
 """``extensa enrich``: the main job."""
 
 import shlex
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,15 +17,6 @@ from extensa.progress import progress_bars
 
 if TYPE_CHECKING:
     from extensa.knowledge_base import KnowledgeBase
-
-
-class ModelName(StrEnum):
-    """The models that can learn the memberships."""
-
-    DEFAULT = "default"
-    DS = "ds"
-    ONTO = "onto"
-    ONTODS = "ontods"
 
 
 @with_reading_options
@@ -68,9 +58,7 @@ def enrich(
     vectors: options.VectorsFile = None,
     encoder: options.Encoder = None,
     corpus: options.Corpus = None,
-    model: Annotated[
-        ModelName, option("--model", None, "Our model, or one of Cheung's.", options.LEARNING)
-    ] = ModelName.DEFAULT,
+    model: options.Model = options.ModelName.DEFAULT,
     trials: options.Trials = 0,
     reuse: Annotated[
         Path | None,

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from extensa.cli import options, protocol
 from extensa.cli.console import print_table, say
-from extensa.cli.enrich import ModelName
 from extensa.cli.options import Format, option
 from extensa.cli.reading import Sources, with_reading_options
 from extensa.kg.errors import InputError
@@ -62,14 +61,15 @@ def evaluate(
     vectors: options.VectorsFile = None,
     encoder: options.Encoder = None,
     corpus: options.Corpus = None,
-    model: Annotated[
-        ModelName, option("--model", None, "The model that holdout measures.", options.LEARNING)
-    ] = ModelName.DEFAULT,
+    model: options.Model = options.ModelName.DEFAULT,
     trials: options.Trials = 0,
     device: options.Device = "cpu",
     reading: ReadOptions,
 ) -> None:
-    """Measure how well hidden types are found again, beside baselines or the paper's models."""
+    """Measure how well hidden types are found again, beside baselines or the paper's models.
+
+    The paper's protocol measures every model, whatever --model says.
+    """
     from extensa import evaluation
     from extensa.embeddings.model import Settings
     from extensa.embeddings.vectors.sources import Sources as VectorSources

@@ -15,6 +15,15 @@ class Format(StrEnum):
     JSON = "json"
 
 
+class ModelName(StrEnum):
+    """The models that can learn the memberships."""
+
+    DEFAULT = "default"
+    DS = "ds"
+    ONTO = "onto"
+    ONTODS = "ontods"
+
+
 def option(
     flag: str, metavar: str | None, help_: str, panel: str | None = None, **more: Any
 ) -> Any:
@@ -35,6 +44,7 @@ Top = Annotated[int, Option("--top", metavar="K", min=1, help="How many of the b
 Seed = Annotated[
     int, option("--seed", "N", "The seed of every random draw.", LEARNING, min=0, max=2**32 - 1)
 ]
+Model = Annotated[ModelName, option("--model", None, "Our model, or one of Cheung's.", LEARNING)]
 Device = Annotated[str, option("--device", "cpu|cuda", "Where torch runs.", LEARNING)]
 VectorsFile = Annotated[
     Path | None,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from extensa.embeddings.learning import SUSPECT, suspicion
+from extensa.embeddings.suspects import SUSPECT, suspicion
 from extensa.explanation import reasons, suspects
 from extensa.kg.arrays import Ints
 from extensa.kg.memberships import Memberships, Status

@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 
 from extensa.embeddings.evaluation import hide, holds, measure
 from extensa.embeddings.evidence import lessons, partition
-from extensa.embeddings.learning import Learning, audit
+from extensa.embeddings.learning import Learning
 from extensa.embeddings.model import NewEntity, Vectors
+from extensa.embeddings.suspects import most_suspect
 from extensa.kg.memberships import Status
 
 
@@ -126,7 +127,7 @@ def test_one_type_per_entity_predicts_no_second_one(world, facts_of, learned):
     assert list(zip(likely.entities, likely.classes, strict=True)) == [
         (e, e % 6) for e in range(12)
     ]
-    assert learning.memberships.entities[audit(learning, 1)] == [20]
+    assert learning.memberships.entities[most_suspect(learning.memberships, 1)] == [20]
 
 
 def test_audit_finds_wrong_types_and_spares_rare_classes(world, facts_of, learned):
@@ -135,7 +136,7 @@ def test_audit_finds_wrong_types_and_spares_rare_classes(world, facts_of, learne
     wrong = {(entity, (4 * (entity % 6) + 8) % 24) for entity in range(100, 110)}
     types[tuple(zip(*wrong, strict=True))] = 1
     learning = learned(facts_of(types, facts.links, facts.descriptions, 6))
-    suspects = learning.memberships[audit(learning, 10)]
+    suspects = learning.memberships[most_suspect(learning.memberships, 10)]
     assert set(zip(suspects.entities, suspects.classes, strict=True)) == wrong
 
 
