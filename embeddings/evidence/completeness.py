@@ -13,6 +13,8 @@ from extensa.kg.arrays import Bools, Floats
 
 #: The log-odds of completeness that are considered, from 0.27 to 0.996.
 _GRID = np.linspace(-1.0, 5.5, 66)
+#: Without a plateau, completeness lies above the supports by log-odds that fall off at this rate.
+_FALL = 0.8
 #: No prediction is quite certain.
 _HIGHEST_DEGREE = 0.995
 
@@ -91,7 +93,7 @@ def _estimate(asserted: Sheet, shares: Floats) -> Floats:
     # flat, stands above the class's base rate, and is reached on evidence of differing strength.
     plateau = (
         0.95
-        * np.exp(-(((top - middle) / 0.5) ** 2))
+        * np.exp(-(((top - middle) / 0.7) ** 2))
         * _ramp(top - _logit(shares[known]), 1.0, 2.0)
         * _ramp(top, -1.0, -0.3)
         * (1 - np.exp(-(((strong - weak) / 0.05) ** 2)))
@@ -102,7 +104,8 @@ def _estimate(asserted: Sheet, shares: Floats) -> Floats:
     error = np.sqrt(0.007 + sampling / 2 + (0.3 * (top - middle)) ** 2)[:, None]
     above = _GRID - top[:, None]
     at_plateau = np.exp(-0.5 * (above / error) ** 2) / (error * np.sqrt(2 * np.pi))
-    higher = np.exp(error**2 / 8 - above / 2 + log_ndtr(above / error - error / 2)) / 2
+    fall = _FALL * error
+    higher = _FALL * np.exp(fall**2 / 2 - _FALL * above + log_ndtr(above / error - fall))
     likelihood = plateau * at_plateau + (1 - plateau) * higher + 1e-12
     prior = _fit_prior(likelihood, sizes * plateau[:, 0])
     logits = np.full(len(shares), _medians(prior[None])[0])
