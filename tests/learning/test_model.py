@@ -115,6 +115,13 @@ def test_a_class_that_only_shows_in_the_spelling_of_names_is_found(world, facts_
     assert degrees[asked & plant].min() > 0.5 > degrees[~plant].max()
 
 
+def test_named_entities_whose_classes_are_all_small_are_learned_from(facts_of, learned):
+    types = np.tile(np.eye(10)[np.arange(60) % 10], 3)
+    types[0, 0] = 0
+    rows = predicted(learned(replace(facts_of(types), labels=["Ash", "Ashen"] * 30))).of_entity(0)
+    assert rows.classes[rows.support.argmax()] == 0
+
+
 def test_one_type_per_entity_predicts_no_second_one(world, facts_of, learned):
     facts = world(360)
     types = np.eye(6)[np.arange(360) % 6]
