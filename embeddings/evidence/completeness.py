@@ -13,8 +13,6 @@ from extensa.kg.arrays import Bools, Floats
 
 #: The log-odds of completeness that are considered, from 0.27 to 0.996.
 _GRID = np.linspace(-1.0, 5.5, 66)
-#: Without a plateau, completeness lies above the supports by log-odds that fall off at this rate.
-_FALL = 0.8
 #: No prediction is quite certain.
 _HIGHEST_DEGREE = 0.995
 
@@ -87,7 +85,7 @@ def _estimate(asserted: Sheet, shares: Floats) -> Floats:
         ordered = values[np.lexsort((values, asserted.classes))].astype(float)
         return [ordered[starts + np.rint(level * (sizes - 1)).astype(int)] for level in levels]
 
-    middle, top = quantiles(asserted.logits.clip(-8, _GRID[-1]), 0.5, 0.75)
+    middle, top = quantiles(asserted.logits.clip(-8, _GRID[-1]), 0.5, 0.73)
     weak, strong = quantiles(asserted.rough, 0.1, 0.9)
     # Supports also pile up where nothing tells entities apart. A plateau counts as far as it is
     # flat, stands above the class's base rate, and is reached on evidence of differing strength.
@@ -95,7 +93,7 @@ def _estimate(asserted: Sheet, shares: Floats) -> Floats:
         0.95
         * np.exp(-(((top - middle) / 0.7) ** 2))
         * _ramp(top - _logit(shares[known]), 1.0, 2.0)
-        * _ramp(top, -1.0, -0.3)
+        * _ramp(top, -0.7, 0.0)
         * (1 - np.exp(-(((strong - weak) / 0.05) ** 2)))
         * sizes
         / (sizes + 10)
@@ -104,8 +102,7 @@ def _estimate(asserted: Sheet, shares: Floats) -> Floats:
     error = np.sqrt(0.007 + sampling / 2 + (0.3 * (top - middle)) ** 2)[:, None]
     above = _GRID - top[:, None]
     at_plateau = np.exp(-0.5 * (above / error) ** 2) / (error * np.sqrt(2 * np.pi))
-    fall = _FALL * error
-    higher = _FALL * np.exp(fall**2 / 2 - _FALL * above + log_ndtr(above / error - fall))
+    higher = np.exp(error**2 / 8 - above / 2 + log_ndtr(above / error - error / 2)) / 2
     likelihood = plateau * at_plateau + (1 - plateau) * higher + 1e-12
     prior = _fit_prior(likelihood, sizes * plateau[:, 0])
     logits = np.full(len(shares), _medians(prior[None])[0])

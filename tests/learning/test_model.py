@@ -56,8 +56,9 @@ def test_classes_that_differ_in_completeness_are_told_apart(world, learned):
     assert learned(shown).completeness[certain] == pytest.approx(1 - missing[certain], abs=0.12)
 
 
-def test_a_graph_without_random_gaps_has_degrees_that_follow_support(world, learned):
-    learning = learned(world(900))
+@pytest.mark.parametrize("seed", range(4))
+def test_a_graph_without_random_gaps_has_degrees_that_follow_support(world, learned, seed):
+    learning = learned(world(900, seed))
     rows = predicted(learning)
     coins = rows[(rows.classes % 4 == 3) & (rows.classes // 4 == rows.entities % 6)]
     assert coins.degree == pytest.approx(coins.support, abs=0.02)
