@@ -1,7 +1,5 @@
 """The paper's data set for one root class: its filters and its split."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 
@@ -10,6 +8,7 @@ import numpy as np
 from extensa.embeddings.models.ontods.network import Inputs
 from extensa.kg._base.arrays import Floats, Ints, Sparse
 from extensa.kg._base.errors import InputError
+from extensa.kg._base.options import option
 from extensa.kg.facts import Facts
 
 #: The network predicts this many of the commonest concepts.
@@ -30,8 +29,8 @@ class Filters:
     :param min_frequency: its name's frequency in the corpus, if there is one.
     """
 
-    min_concepts: int = 5
-    min_frequency: int = 150
+    min_concepts: int = option(5, "N", "How many classes an entity needs.", min=1)
+    min_frequency: int = option(150, "N", "How often a name must occur in the corpus.", min=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +116,7 @@ def select(
             f"{facts.classes[root]}: too little is left for the paper's protocol: "
             f"{', '.join(f'{count:,} {need}' for count, need in kept)}, and {len(concepts)} other "
             f"classes have {MIN_MEMBERS} members among those, where 2 are needed. Choose a larger "
-            "root class, or lower --min-concepts or --min-frequency."
+            "root class, or lower `min_concepts=` or `min_frequency=`."
         )
     inputs = Inputs(vectors[entities], types[:, concepts].sorted_indices())
     order = np.random.default_rng(seed).permutation(len(entities))

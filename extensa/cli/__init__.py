@@ -1,4 +1,8 @@
-"""The command line. Each command is a plain function in a module of its own."""
+"""The command line. A command is a function of the same name, whose docstring is its help.
+
+The commands reach the library through ``extensa``, which imports each name at its first use. So the
+help page and the light commands load nothing heavy.
+"""
 
 import io
 import os
@@ -11,29 +15,24 @@ from typing import Annotated, Any
 
 import typer
 
+from extensa._version import __version__
 from extensa.cli.console import say
+from extensa.cli.options import with_flags
 from extensa.kg._base.errors import InputError, InputWarning, MissingExtraError
 
-#: Each command's module and function, in the order of the help page.
-COMMANDS = {
-    "demo": "demo.demo",
-    "inspect": "inspection.inspect",
-    "enrich": "enrich.enrich",
-    "complete": "complete.complete",
-    "links": "links.links",
-    "explain": "explain.explain",
-    "audit": "audit.audit",
-    "sample": "sample.sample",
-    "parents": "parents.parents",
-    "members": "members.members",
-    "query": "query.query",
-    "report": "report.report",
-    "serve": "serve.serve",
-    "export": "export.export",
-    "publish": "publish.publish",
-    "evaluate": "evaluate.evaluate",
-    "individuals": "individuals.individuals",
+#: The commands of each module, in the order of the help page.
+_MODULES = {
+    "enrich": ("demo", "inspect", "enrich"),
+    "predictions": ("complete", "links", "explain", "audit", "sample"),
+    "classes": ("parents", "members"),
+    "query": ("query",),
+    "review": ("report", "serve"),
+    "export": ("export", "publish"),
+    "evaluate": ("evaluate",),
+    "individuals": ("individuals",),
 }
+#: The module of each command.
+COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
 
 #: Status 1 is kept for a check that the user asked for, and that failed.
 _BAD_INPUT = 2
@@ -46,8 +45,8 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_extensa)
     for name in commands:
-        module, function = COMMANDS[name].split(".")
-        app.command(name)(getattr(import_module(f"{__name__}.{module}"), function))
+        module = import_module(f"{__name__}.{COMMANDS[name]}")
+        app.command(name)(with_flags(getattr(module, name)))
     return app
 
 
@@ -97,8 +96,6 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from extensa._version import __version__
-
         typer.echo(f"extensa {__version__}")
         raise typer.Exit
 

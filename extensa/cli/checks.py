@@ -1,19 +1,16 @@
-"""``enrich --fail-on``: ending with status 1 on some verdicts, or on violations."""
+"""The checks that end a command with status 1: ``enrich --fail-on`` and ``export --check``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from typer import Exit
 
+import extensa
 from extensa.cli.console import say
 from extensa.kg._base.errors import InputError
 
-if TYPE_CHECKING:
-    from extensa.result import Result
-
 VIOLATIONS = "violations"
-#: This many violations are printed. The file has them all.
-_SHOWN = 20
+#: This many violations are printed, and this many classes of a conflict.
+_SHOWN_VIOLATIONS, _SHOWN_CLASSES = 20, 10
 
 
 def parse_checks(text: str) -> set[str]:
@@ -33,20 +30,20 @@ def parse_checks(text: str) -> set[str]:
     return checks
 
 
-def apply_checks(result: "Result", checks: set[str], folder: Path) -> None:
+def apply_checks(kb: "extensa.KnowledgeBase", checks: set[str], folder: Path) -> None:
     """List what fails, and then end with status 1. Of the schema, only ``unsupported`` can fail."""
     if not checks:
         return
-    compress, schema = result.graph.compress, result.schema
+    compress, schema = kb.graph.compress, kb.schema
     failures = {
         "comparison": [
             f"{row.verdict}: {compress(row.subclass)} under {compress(row.superclass)} "
             f"(inclusion {row.degree:.2f})"
-            for row in result.comparison
+            for row in kb.comparison
             if row.verdict in checks
         ],
         "schema": [
-            f"{row.verdict}: {axiom.compact(result.graph)} (inclusion {row.degree:.2f})"
+            f"{row.verdict}: {axiom.compact(kb.graph)} (inclusion {row.degree:.2f})"
             for row, axiom in zip(schema, schema.axioms, strict=True)
             if row.verdict in checks & {"unsupported"}
         ],
@@ -58,7 +55,30 @@ def apply_checks(result: "Result", checks: set[str], folder: Path) -> None:
     for name, lines in failures.items():
         if lines:
             say(f"\nFailed on {len(lines):,} of the rows in {folder / name}.tsv:")
-            for line in lines[: _SHOWN if name == VIOLATIONS else None]:
+            for line in lines[: _SHOWN_VIOLATIONS if name == VIOLATIONS else None]:
                 say(f"  {line}")
     if any(failures.values()):
         raise Exit(1)
+
+
+def check_satisfiability(kb: "extensa.KnowledgeBase", *, of_schema: bool) -> None:
+    """Run HermiT on the new subclass axioms or on the schema, and fail on any conflict."""
+    from extensa.export.hermit import find_schema_conflicts
+
+    compress = kb.graph.compress
+    conflicts = (
+        find_schema_conflicts(kb.schema)
+        if of_schema
+        else [
+            (f"{compress(lower)} under {compress(upper)}" if lower and upper else None, classes)
+            for lower, upper, classes in kb.comparison.conflicts()
+        ]
+    )
+    for axiom, classes in conflicts:
+        names = ", ".join(map(compress, classes[:_SHOWN_CLASSES]))
+        more = len(classes) - _SHOWN_CLASSES
+        cause = f"The new axiom {axiom} makes" if axiom else "The declared axioms alone make"
+        say(f"{cause} unsatisfiable: {names}" + (f" and {more:,} more" if more > 0 else ""))
+    if conflicts:
+        raise Exit(1)
+    say("HermiT finds every class satisfiable under the declared and the new axioms.")

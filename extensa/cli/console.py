@@ -34,7 +34,12 @@ def say(message: str) -> None:
     sys.stderr.write("".join(terminal_cell(line) + "\n" for line in as_flags(message).split("\n")))
 
 
-def print_table(table: Table[Any], format: str = "table") -> None:
-    """Print rows on stdout."""
+def print_table(table: Table[Any], format: str = "table", *, if_empty: str = "") -> None:
+    """Print rows on stdout.
+
+    :param if_empty: what to tell the user if there are none.
+    """
     table.write(sys.stdout, format)
     sys.stdout.flush()
+    if if_empty and not table:
+        say(if_empty)

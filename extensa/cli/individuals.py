@@ -1,97 +1,53 @@
-"""``extensa individuals``: who and what a text names."""
+"""The command that finds the individuals of a text."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
-
+import extensa
 from extensa.cli.console import print_table, say
-from extensa.cli.options import Format, FormatOption, Top, option
+from extensa.cli.options import Format, Top, argument
 from extensa.kg._base.errors import InputError
+from extensa.kg._base.options import option
 from extensa.progress import progress_bars
-
-if TYPE_CHECKING:
-    from extensa.individuals.api import Individuals
-    from extensa.kg._base.table import Table
 
 _NAMES, _VECTORS = "Who is who", "Vectors"
 
 
-class Show(StrEnum):
-    """What the command can print."""
-
-    KINDS = "kinds"
-    FORMS = "forms"
-    CONTEXTS = "contexts"
-    TESTS = "tests"
-
-
 def individuals(
     texts: Annotated[
-        list[Path],
-        Argument(
-            metavar="TEXT",
-            help="English text files, plain or compressed, or folders of them.",
-            show_default=False,
-        ),
+        list[Path], argument("TEXT", "English text files, plain or compressed, or folders of them.")
     ],
-    *,
-    kinds: Annotated[
-        str, option("--kinds", "a,b", "Any nouns, or classes of the graph.")
-    ] = "man,woman,place,animal",
-    background: Annotated[
-        Path | None,
-        option("--background", "PATH", "Much text, or a saved space. Otherwise TEXT is its own."),
-    ] = None,
-    save_background: Annotated[
-        Path | None, option("--save-background", "FILE", "Save the space, to give next time.")
-    ] = None,
-    show: Annotated[
-        Show,
-        option(
-            "--show",
-            None,
-            "Each name's kinds, its forms, its strongest contexts, or Herbelot's tests.",
-        ),
-    ] = Show.KINDS,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="DIR", help="Write the degrees as a result to query."),
-    ] = None,
-    output_format: FormatOption = Format.TABLE,
-    encoding: Annotated[
-        str | None, option("--encoding", "NAME", "The encoding of TEXT, if it is not UTF-8.")
-    ] = None,
-    names: Annotated[
-        str | None, option("--names", "A,B", "Only these. Otherwise they are found.", _NAMES)
-    ] = None,
-    graph: Annotated[
-        list[Path] | None,
-        option("--graph", "FILE", "Take names from a graph's labels and aliases.", _NAMES),
-    ] = None,
-    aliases: Annotated[
-        Path | None,
-        option("--aliases", "FILE", "Corrections, as lines of 'Name: alias, alias'.", _NAMES),
-    ] = None,
-    min_mentions: Annotated[
-        int | None, option("--min-mentions", "N", "Leave out rarer names.", _NAMES, min=1)
-    ] = None,
-    plot: Annotated[
-        Path | None,
-        option("--plot", "FILE", "Plot individuals and kinds, as .svg, .png or .pdf.", _VECTORS),
-    ] = None,
-    m: Annotated[
-        int, option("-m", "N", "How many contexts reweight the kind.", _VECTORS, min=1)
-    ] = 20,
-    p: Annotated[
-        float, option("-p", "POWER", "Higher is more distinct, and less like the kind.", _VECTORS)
-    ] = 6,
+    kinds: str = option("man,woman,place,animal", "a,b", "Any nouns, or classes of the graph."),
+    background: Path | None = option(
+        None, "PATH", "Much text, or a saved space. Otherwise TEXT is its own."
+    ),
+    save_background: Path | None = option(None, "FILE", "Save the space, to give next time."),
+    show: Literal["kinds", "forms", "contexts", "tests"] = option(
+        "kinds", None, "Each name's kinds, its forms, its strongest contexts, or Herbelot's tests."
+    ),
+    output: Path | None = option(None, "DIR", "Write the degrees as a result to query."),
+    format: Format = "table",
+    encoding: str | None = option(None, "NAME", "The encoding of TEXT, if it is not UTF-8."),
+    names: str | None = option(None, "A,B", "Only these. Otherwise they are found.", panel=_NAMES),
+    graph: list[Path] | None = option(
+        None, "FILE", "Take names from a graph's labels and aliases.", panel=_NAMES
+    ),
+    aliases: Path | None = option(
+        None, "FILE", "Corrections, as lines of 'Name: alias, alias'.", panel=_NAMES
+    ),
+    min_mentions: int | None = option(None, "N", "Leave out rarer names.", panel=_NAMES, min=1),
+    plot: Path | None = option(
+        None, "FILE", "Plot individuals and kinds, as .svg, .png or .pdf.", panel=_VECTORS
+    ),
+    m: int = option(
+        20, "N", "How many contexts reweight the kind.", flag="-m", panel=_VECTORS, min=1
+    ),
+    p: float = option(
+        6, "POWER", "Higher is more distinct, and less like the kind.", flag="-p", panel=_VECTORS
+    ),
     top: Top = 10,
 ) -> None:
     """Find the individuals that a text names, and the probability that each is of each kind."""
-    from extensa.individuals.api import Individuals
-    from extensa.kg.graph import KnowledgeGraph
     from extensa.storage.destination import check_destination
 
     inputs = [*texts, *(graph or []), *filter(None, [background, aliases])]
@@ -102,12 +58,12 @@ def individuals(
     asked = kinds.split(",")
     with progress_bars() as progress:
         progress("Reading", 0, 1)
-        found = Individuals.from_files(
+        found = extensa.Individuals.from_files(
             *texts,
             background=background,
             names=None if names is None else names.split(","),
             aliases=aliases,
-            graph=KnowledgeGraph.from_files(*graph) if graph else None,
+            graph=extensa.KnowledgeGraph.from_files(*graph) if graph else None,
             min_mentions=min_mentions,
             encoding=encoding,
         )
@@ -121,7 +77,7 @@ def individuals(
     if output:
         found.to_knowledge_base(asked).save(output)
         say(f"Wrote {output}, which `extensa query` and `extensa members` read.")
-    print_table(table, output_format)
+    print_table(table, format)
 
 
 def _check_replaceable(path: Path) -> None:
@@ -134,17 +90,16 @@ def _check_replaceable(path: Path) -> None:
 
 
 def _table(
-    found: "Individuals", show: Show, kinds: list[str], *, m: int, p: float, top: int
-) -> "Table[Any]":
-    from extensa.embeddings.individuals.individual_vectors import ContextRow, TestRow
-    from extensa.kg._base.table import Table
-
-    if show is Show.KINDS:
+    found: "extensa.Individuals", show: str, kinds: list[str], *, m: int, p: float, top: int
+) -> "extensa.Table[Any]":
+    if show == "kinds":
         return found.kinds(kinds)
-    if show is Show.FORMS:
+    if show == "forms":
         return found.forms()
-    portraits = found.portraits(kinds, m=m, p=p)
-    if show is Show.CONTEXTS:
-        return Table.from_rows(ContextRow, (row for one in portraits for row in one.contexts(top)))
+    from extensa.embeddings.individuals.individual_vectors import ContextRow, TestRow
+
+    portraits, from_rows = found.portraits(kinds, m=m, p=p), extensa.Table.from_rows
+    if show == "contexts":
+        return from_rows(ContextRow, (row for one in portraits for row in one.contexts(top)))
     say("A contextualised vector passes these tests with any kind, so they are no evidence of one.")
-    return Table.from_rows(TestRow, (row for one in portraits for row in one.tests()))
+    return from_rows(TestRow, (row for one in portraits for row in one.tests()))

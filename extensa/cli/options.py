@@ -1,77 +1,74 @@
-"""The arguments and options that several commands share."""
+"""How commands declare their parameters, and those that several commands share."""
 
 import functools
-import inspect
 from collections.abc import Callable
-from dataclasses import Field, fields
-from enum import StrEnum
+from dataclasses import Field, fields, is_dataclass
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-
-class Format(StrEnum):
-    """How rows are printed."""
-
-    TABLE = "table"
-    TSV = "tsv"
-    JSON = "json"
+_SHORT_FLAGS = {"output": ["-o"]}
 
 
-def option(
-    flag: str, metavar: str | None, help_: str, panel: str | None = None, **more: Any
-) -> Any:
-    """Declare an option, in a panel of the help page if one is named."""
-    return Option(flag, metavar=metavar, help=help_, rich_help_panel=panel, **more)
+def argument(metavar: str, help_: str) -> Any:
+    """Declare a positional argument, in an ``Annotated`` type."""
+    return Argument(metavar=metavar, help=help_, show_default=False)
 
 
-Command = Callable[..., None]
+def with_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the signature from which typer builds its flags.
 
-
-def with_options(parameter: str, options: Any, panel: str) -> Callable[[Command], Command]:
-    """Replace a command's parameter, a dataclass of options, by a flag for each of its options.
-
-    :param panel: the part of the help page that lists them.
+    A parameter whose default is an :func:`~extensa.kg._base.options.option` becomes a flag. Beside
+    ``flag`` and ``type``, that may have a ``panel`` of the help page and typer's ``min`` and
+    ``max``. A parameter whose type is a dataclass becomes a flag for each option among its fields,
+    in a panel that is named after the parameter.
     """
-    flags = [_flag(field, panel) for field in fields(options) if field.metadata]
+    original, parameters, groups = signature(command, eval_str=True), [], {}
+    for name, parameter in original.parameters.items():
+        if is_dataclass(parameter.annotation):
+            options = [field for field in fields(parameter.annotation) if field.metadata]
+            groups[name] = [field.name for field in options]
+            parameters += [_flag(field.name, field.type, field, name.title()) for field in options]
+        elif isinstance(parameter.default, Field):
+            parameters.append(_flag(name, parameter.annotation, parameter.default))
+        else:
+            parameters.append(parameter.replace(kind=Parameter.KEYWORD_ONLY))
 
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def wrapper(**arguments: Any) -> None:
-            given = {flag.name: arguments.pop(flag.name) for flag in flags}
-            given = {name: value for name, value in given.items() if value is not None}
-            command(**arguments, **{parameter: options(**given)})
+    @functools.wraps(command)
+    def wrapper(**arguments: Any) -> None:
+        for name, members in groups.items():
+            given = {key: value for key in members if (value := arguments.pop(key)) is not None}
+            arguments[name] = original.parameters[name].annotation(**given)
+        command(**arguments)
 
-        signature = inspect.signature(command, eval_str=True)
-        parameters = [p for p in signature.parameters.values() if p.name != parameter] + flags
-        wrapper.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-        wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
-        return wrapper
-
-    return decorate
+    wrapper.__signature__ = original.replace(parameters=parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    return wrapper
 
 
-def _flag(field: Field[Any], panel: str) -> inspect.Parameter:
+def _flag(name: str, kind: Any, field: Field[Any], panel: str | None = None) -> Parameter:
     """Describe an option to typer. One whose default is ``()`` may be repeated."""
-    about, repeated = field.metadata, field.default == ()
-    flag = about.get("flag", "--" + field.name.replace("_", "-"))
-    kind = about.get("type", list[str] | None if repeated else field.type)
-    return inspect.Parameter(
-        field.name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=None if repeated else field.default,
-        annotation=Annotated[kind, option(flag, about["metavar"], about["help"], panel)],
-    )
+    about, repeated = dict(field.metadata), field.default == ()
+    spellings = [about.pop("flag", "--" + name.replace("_", "-")), *_SHORT_FLAGS.get(name, ())]
+    kind = about.pop("type", list[str] | None if repeated else kind)
+    panel = about.pop("panel", panel)
+    annotation = Annotated[kind, Option(*spellings, rich_help_panel=panel, **about)]
+    default = None if repeated else field.default
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-LEARNING = "Learning"
-
-ResultFolder = Annotated[
-    Path, Argument(metavar="DIR", help="A folder that `extensa enrich` wrote.", show_default=False)
+NAMES = "IRIs, prefixed names or labels."
+ResultFolder = Annotated[Path, argument("DIR", "A folder that `extensa enrich` wrote.")]
+Sources = Annotated[
+    list[str],
+    argument(
+        "FILE", "RDF, OWL or tables, as files, folders or archives, or a SPARQL endpoint's URL."
+    ),
 ]
-FormatOption = Annotated[
-    Format, Option("--format", help="A table shows labels; tsv and json give full names too.")
+Format = Annotated[
+    Literal["table", "tsv", "json"],
+    Option("--format", help="A table shows labels; tsv and json give full names too."),
 ]
-Links = Annotated[bool, Option("--links", help="Links instead of types. It needs enrich --links.")]
 Top = Annotated[int, Option("--top", metavar="K", min=1, help="How many of the best to list.")]

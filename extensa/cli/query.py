@@ -1,67 +1,44 @@
-"""``extensa query``."""
+"""The command that runs SPARQL."""
 
 from __future__ import annotations
 
 import os
 import sys
 from contextlib import nullcontext
-from enum import StrEnum
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
-from typer import Argument, Option
-
+import extensa
 from extensa.cli.console import print_table, say
-from extensa.cli.options import ResultFolder
+from extensa.cli.options import ResultFolder, argument
 from extensa.kg._base.errors import InputError
+from extensa.kg._base.options import option
 
 if TYPE_CHECKING:
     from extensa.kg.sparql.engine import Results
     from extensa.sparql.session import SparqlSession
 
-
-class QueryFormat(StrEnum):
-    """The formats of every command's rows, and then those of SPARQL and RDF."""
-
-    TABLE = "table"
-    TSV = "tsv"
-    JSON = "json"
-    CSV = "csv"
-    SPARQL_JSON = "sparql-json"
-    SPARQL_XML = "sparql-xml"
-    SPARQL_TSV = "sparql-tsv"
-    TURTLE = "turtle"
-    NTRIPLES = "ntriples"
-    JSONLD = "jsonld"
-    RDFXML = "rdfxml"
+_SolutionFormat = Literal["csv", "sparql-json", "sparql-xml", "sparql-tsv"]
+_GraphFormat = Literal["turtle", "ntriples", "jsonld", "rdfxml"]
+QueryFormat = Literal["table", "tsv", "json", _SolutionFormat, _GraphFormat]
+_FORMATS = (
+    f"One of {', '.join(get_args(QueryFormat))}. Rows come as a table, and triples as Turtle."
+)
 
 
 def query(
     folder: ResultFolder,
     query: Annotated[
-        str,
-        Argument(
-            metavar="QUERY",
-            help="The query itself, a file that holds it, or - for standard input.",
-            show_default=False,
-        ),
+        str, argument("QUERY", "The query itself, a file that holds it, or - for standard input.")
     ],
-    format: Annotated[
-        QueryFormat | None,
-        Option(
-            metavar="NAME",
-            help=f"One of {', '.join(QueryFormat)}. Rows come as a table, and triples as Turtle.",
-            show_default=False,
-        ),
-    ] = None,
+    format: QueryFormat | None = option(None, "NAME", _FORMATS),
 ) -> None:
     """Run SPARQL over the source and the results. xt: and the source's prefixes are predeclared."""
     from extensa.sparql.session import SparqlSession
     from extensa.storage.layout import CACHE
-    from extensa.storage.load import load_result
 
     text = _read(query)
-    sparql = SparqlSession(load_result(folder), cache=folder / CACHE, indexing=_announce)
+    sparql = SparqlSession(extensa.load(folder).result, cache=folder / CACHE, indexing=_announce)
     sparql.engine.run(text, partial(_print, sparql, format))
 
 
@@ -84,14 +61,13 @@ def _announce() -> nullcontext[None]:
     return nullcontext()
 
 
-def _print(sparql: SparqlSession, format: QueryFormat | None, results: Results) -> None:
+def _print(sparql: SparqlSession, format: str | None, results: Results) -> None:
     import pyoxigraph as ox
 
     from extensa.kg.sparql.result_formats import FORMATS
     from extensa.kg.sparql.rows import short_text_of, text_of, value_of
 
-    if format is None:
-        format = QueryFormat.TURTLE if isinstance(results, ox.QueryTriples) else QueryFormat.TABLE
+    format = format or ("turtle" if isinstance(results, ox.QueryTriples) else "table")
     if format in FORMATS:
         if not FORMATS[format].suits(results):
             suited = ", ".join(name for name, each in FORMATS.items() if each.suits(results))

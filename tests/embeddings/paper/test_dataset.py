@@ -57,5 +57,5 @@ def test_highest_jaccard_agrees_with_scikit_learn(world):
 
 def test_too_little_data_says_which_filter_took_it(world):
     facts, vectors = world
-    with pytest.raises(InputError, match=r"400 are members.* 0 have 14 classes.*--min-concepts"):
+    with pytest.raises(InputError, match=r"400 are members.* 0 have 14 classes.*`min_concepts=`"):
         select(facts, 0, vectors.names, seed=0, filters=replace(Filters(), min_concepts=14))

@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 import rdflib
@@ -107,7 +108,7 @@ def test_graph_formats_lose_nothing(cli, trees, name, syntax):
 
 
 def test_the_command_offers_every_format():
-    assert set(QueryFormat) == {"table", "tsv", "json", *FORMATS}
+    assert set(get_args(QueryFormat)) == {"table", "tsv", "json", *FORMATS}
 
 
 def test_spreadsheet_formats_hold_no_formula(cli, trees):
