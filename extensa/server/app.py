@@ -1,30 +1,28 @@
-"""The routes: the SPARQL 1.1 Protocol, the report, and the JSON behind the report."""
+"""The HTTP side of the server: it checks and reads each request, and hands it to a worker."""
 
 from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
-from typing import Any
+from typing import IO, Any
 from urllib.parse import parse_qs
 
 from starlette.applications import Starlette
-from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
-from extensa.server.limits import CHUNK, MAX_BODY, Limits
-from extensa.server.messages import JSON, LIMITED, PAGE, ROUTES, SERVICE, SPARQL, Reply
+from extensa.server.limits import CHUNK, LIMITED, MAX_BODY, Limits
 from extensa.server.pool import Pool
 
+_JSON = "application/json"
 _FORM = "application/x-www-form-urlencoded"
 _QUERY = "application/sparql-query"
 _UPDATE = "application/sparql-update"
@@ -45,88 +43,46 @@ def build_app(queries: Pool, others: Pool, origins: Sequence[str], limits: Limit
     :param others: those for the rest.
     :param origins: those of other web pages that may read from it.
     """
-    respond = partial(_Response, patience=limits.seconds)
 
-    async def answer(request: Request, task: str, parameters: Mapping[str, Any]) -> Response:
-        pool = queries if task in LIMITED else others
-        return respond(await pool.answer(task, parameters, request.is_disconnected))
-
-    async def report(request: Request) -> Response:
-        return await answer(request, PAGE, {})
-
-    async def sparql(request: Request) -> Response:
-        accept = {"accept": ",".join(request.headers.getlist("accept"))}
-        if request.method == "POST" or request.scope["query_string"]:
-            return await answer(request, SPARQL, await _query(request) | accept)
-        return await answer(request, SERVICE, {"endpoint": str(request.url)} | accept)
-
-    async def api(request: Request) -> Response:
-        parameters = await _parameters(request)
-        if "changes" in parameters and request.headers.get("origin") not in (
-            None,
-            _own(request.headers),
-        ):
+    async def answer(request: Request) -> Response:
+        _check_origin(request, origins)
+        path = request.scope["path"]
+        parameters = await (_query if path == "/sparql" else _parameters)(request)
+        if "changes" in parameters and _is_foreign(request):
             raise HTTPException(403, "Only the report's own page may change decisions.")
-        return await answer(request, _task(request), parameters)
-
-    def refuse(request: Request, error: Exception) -> Response:
-        assert isinstance(error, HTTPException)
-        reply = Reply.of_error(_task(request), error.status_code, error.detail)
-        return respond(reply, headers=error.headers)
+        pool = queries if path in LIMITED else others
+        reply = await pool.answer(path, parameters, request.is_disconnected)
+        return _Reply(*reply, patience=limits.seconds)
 
     return Starlette(
         routes=[
-            Route("/", report),
-            Route("/sparql", sparql, methods=["GET", "POST"]),
-            *(Route(f"/api/{name}", api, methods=["GET", "POST"]) for name in ROUTES),
+            Route("/", answer),
+            Route("/sparql", answer, methods=["GET", "POST"]),
+            Route("/api/{name}", answer, methods=["GET", "POST"]),
         ],
         middleware=[
             # A page that points its own name at 127.0.0.1 still sends that name.
             Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"]),
-            Middleware(_OriginGuard, origins=origins),
             Middleware(CORSMiddleware, origins, allow_methods=["GET", "POST"], allow_headers=["*"]),
         ],
         exception_handlers={
-            HTTPException: refuse,
+            HTTPException: _refuse,
             ClientDisconnect: lambda *_: Response(None, 400),
         },
     )
 
 
-class _OriginGuard:
-    """Refuses what other web pages send. CORS alone would hide the answer, but run the query."""
+class _Reply(Response):
+    """Sends a body in pieces, and drops a client that reads nothing for ``patience`` seconds."""
 
-    def __init__(self, app: ASGIApp, origins: Sequence[str]) -> None:
-        self._app, self._origins = app, origins
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope)
-        if "origin" in headers:
-            allowed = headers["origin"] in [_own(headers), *self._origins]
-        else:
-            foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
-            allowed = not foreign or (scope["path"], headers.get("sec-fetch-dest")) == (
-                "/",
-                "document",
-            )
-        refusal = "Other web pages may not use this server, unless --allow-origin names them.\n"
-        await (self._app if allowed else PlainTextResponse(refusal, 403))(scope, receive, send)
-
-
-class _Response(Response):
-    """Sends a reply in pieces, and drops a client that reads nothing for ``patience`` seconds."""
-
-    def __init__(
-        self, reply: Reply, *, patience: float, headers: Mapping[str, str] | None = None
-    ) -> None:
-        content = {"Content-Type": reply.media_type, "Content-Length": str(reply.rewind())}
-        super().__init__(None, reply.status, {**_HEADERS, **(headers or {}), **content})
-        self._reply, self._patience = reply, patience
+    def __init__(self, media_type: str, body: IO[bytes], *, patience: float) -> None:
+        super().__init__(None, 200, _HEADERS | {"Content-Length": str(body.tell())}, media_type)
+        self._body, self._patience = body, patience
+        body.seek(0)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        start = {"status": self.status_code, "headers": self.raw_headers}
-        with self._reply.body as body, suppress(TimeoutError):
-            await send({"type": "http.response.start", **start})
+        with self._body as body, suppress(TimeoutError):
+            await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
             more = True
             while more:
                 more = len(chunk := body.read(CHUNK)) == CHUNK
@@ -134,17 +90,37 @@ class _Response(Response):
                     await send({"type": "http.response.body", "body": chunk, "more_body": more})
 
 
-def _own(headers: Headers) -> str:
-    """Give the origin of the server's own page."""
-    return f"http://{headers['host']}"
+def _refuse(request: Request, error: Any) -> Response:
+    """Word an ``HTTPException`` in JSON on the routes under ``/api/``, and elsewhere as text."""
+    status, headers = error.status_code, _HEADERS | (error.headers or {})
+    if request.scope["path"].startswith("/api/"):
+        return Response(json.dumps({"error": error.detail}), status, headers, _JSON)
+    return Response(f"{error.detail}\n".encode(errors="replace"), status, headers, "text/plain")
 
 
-def _task(request: Request) -> str:
-    return request.url.path.rpartition("/")[2]
+def _check_origin(request: Request, origins: Sequence[str]) -> None:
+    """Refuse what other web pages send. CORS alone would hide the answer, but run the query."""
+    headers = request.headers
+    if "origin" in headers:
+        allowed = not _is_foreign(request) or headers["origin"] in origins
+    else:
+        opens_report = request.scope["path"] == "/" and headers.get("sec-fetch-dest") == "document"
+        allowed = opens_report or headers.get("sec-fetch-site") not in ("cross-site", "same-site")
+    if not allowed:
+        refusal = "Other web pages may not use this server, unless --allow-origin names them."
+        raise HTTPException(403, refusal)
+
+
+def _is_foreign(request: Request) -> bool:
+    """Tell whether a request names an origin other than that of the server's own page."""
+    return request.headers.get("origin") not in (None, f"http://{request.headers['host']}")
 
 
 async def _query(request: Request) -> dict[str, Any]:
-    """Read a query operation, in any of the protocol's three shapes."""
+    """Read a query in any of the SPARQL Protocol's three shapes, or a request for no query."""
+    accept = ",".join(request.headers.getlist("accept"))
+    if request.method != "POST" and not request.scope["query_string"]:
+        return {"accept": accept, "endpoint": str(request.url)}
     fields, media_type = _fields(request.scope["query_string"]), _media_type(request)
     if request.method == "POST":
         body = await _body(request)
@@ -160,6 +136,7 @@ async def _query(request: Request) -> dict[str, Any]:
     if len(fields.get("query", [])) != 1:
         raise HTTPException(400, "Send exactly one SPARQL query, as the parameter 'query'.")
     return {
+        "accept": accept,
         "query": fields["query"][0],
         "default": fields.get("default-graph-uri", []),
         "named": fields.get("named-graph-uri", []),
@@ -171,8 +148,8 @@ async def _parameters(request: Request) -> dict[str, Any]:
     if request.method != "POST":
         fields = _fields(request.scope["query_string"])
         return {name: values if name == "types" else values[-1] for name, values in fields.items()}
-    if _media_type(request) != JSON:
-        raise HTTPException(415, f"Post {JSON}.")
+    if _media_type(request) != _JSON:
+        raise HTTPException(415, f"Post {_JSON}.")
     try:
         parameters = json.loads(_text(await _body(request)))
     except (ValueError, RecursionError) as error:

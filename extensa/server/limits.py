@@ -8,6 +8,8 @@ MAX_BODY = 2 << 20
 MAX_HEAD = 128 << 10
 #: A reply is passed on in pieces of this many bytes, which is all that a slow client holds up.
 CHUNK = 256 << 10
+#: The routes that run a user's query, and so may never end. The :class:`Limits` hold for these.
+LIMITED = ("/sparql", "/api/preview")
 
 
 @dataclass(frozen=True, kw_only=True)

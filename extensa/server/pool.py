@@ -9,20 +9,21 @@ from __future__ import annotations
 import asyncio
 import json
 import math
-import sys
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from tempfile import SpooledTemporaryFile
-from typing import Any, Self
+from typing import IO, Any
 
 import psutil
+from starlette.exceptions import HTTPException
 
 from extensa.server.limits import CHUNK, Limits
-from extensa.server.messages import Places, Reply, line
 
 _POLL_SECONDS = 0.02
 _GONE = "The client has gone."
+_DIED = "The process that ran the request died. Try a simpler query."
+_STOPPED = "Stopped at the {} limit of {}. Narrow the query, or serve with a higher --{}."
 
 
 class _Worker:
@@ -35,22 +36,11 @@ class _Worker:
         #: What its past requests took and it has not given back.
         self.megabytes_kept = 0.0
 
-    @classmethod
-    async def start(cls, places: Places) -> Self:
-        pipe = asyncio.subprocess.PIPE
-        # With -P no module comes from the current folder. In its own session, it misses Ctrl-C.
-        command = [sys.executable, "-P", "-m", "extensa.server.worker", *map(str, places)]
-        return cls(
-            await asyncio.create_subprocess_exec(
-                *command, stdin=pipe, stdout=pipe, start_new_session=True
-            )
-        )
-
-    async def ask(self, task: str, parameters: Mapping[str, Any]) -> Reply:
-        requests, replies = self.process.stdin, self.process.stdout
-        assert requests is not None
-        assert replies is not None
-        requests.write(line(task=task, parameters=parameters))
+    async def ask(self, path: str, parameters: Mapping[str, Any]) -> tuple[int, str, IO[bytes]]:
+        """Give the status, the media type and the body. :mod:`.worker` describes the messages."""
+        requests: Any = self.process.stdin
+        replies: Any = self.process.stdout
+        requests.write(json.dumps([path, parameters]).encode() + b"\n")
         try:
             while "metered" in (message := json.loads(await replies.readuntil())):
                 self._meter(message["metered"])
@@ -60,7 +50,7 @@ class _Worker:
         body = SpooledTemporaryFile(CHUNK)  # noqa: SIM115
         while left := message["size"] - body.tell():
             body.write(await replies.readexactly(min(left, CHUNK)))
-        return Reply(message["status"], message["media_type"], body)
+        return message["status"], message["media_type"], body
 
     def _meter(self, metered: bool) -> None:
         self.megabytes_kept += self.megabytes()
@@ -79,17 +69,21 @@ class _Worker:
         except psutil.Error:
             return 0
 
-    def kill(self) -> None:
+    async def kill(self) -> None:
         with suppress(ProcessLookupError):
             self.process.kill()
+        await asyncio.sleep(0)  # A cancelled read lets go of the pipe.
+        await self.process.communicate()
 
 
 class Pool:
-    """Runs each request in a worker, and kills the worker of one that passes a limit."""
+    """Runs each request in a worker, and kills the worker of one that passes a limit.
 
-    def __init__(self, places: Places, limits: Limits) -> None:
-        self._places = places
-        self._limits = limits
+    :param command: what starts a worker.
+    """
+
+    def __init__(self, command: Sequence[str], limits: Limits) -> None:
+        self._command, self._limits = command, limits
         self._turns = asyncio.Semaphore(limits.workers)
         self._idle: list[_Worker] = []
         #: The megabytes that each running request has taken.
@@ -97,74 +91,71 @@ class Pool:
         self._closed = False
 
     async def answer(
-        self, task: str, parameters: Mapping[str, Any], abandoned: Callable[[], Awaitable[bool]]
-    ) -> Reply:
-        """Give the whole reply to a request, or an error that says why it was stopped.
+        self, path: str, parameters: Mapping[str, Any], abandoned: Callable[[], Awaitable[bool]]
+    ) -> tuple[str, IO[bytes]]:
+        """Give the media type of the reply to a request, and a file that ends with its whole body.
 
         :param abandoned: says whether the client has gone.
+        :raises HTTPException: if the worker refused the request, or had to be stopped.
         """
         async with self._turns:
             if await abandoned():
-                return Reply.of_error(task, 400, _GONE)
+                raise HTTPException(400, _GONE)
             worker = await self._take()
             self._busy[worker] = 0
-            asking = asyncio.create_task(worker.ask(task, parameters))
+            asking = asyncio.create_task(worker.ask(path, parameters))
             try:
-                if stop := await self._watch(worker, asking, abandoned):
-                    return Reply.of_error(task, *stop)
+                await self._watch(worker, asking, abandoned)
                 # A process seldom gives memory back, so what idle ones hold is limited too.
                 kept = sum(each.megabytes_kept for each in [worker, *self._idle])
                 if kept < self._limits.megabytes:
                     self._idle.append(worker)
-                return asking.result()
             finally:
                 del self._busy[worker]
                 if worker not in self._idle:
                     asking.cancel()
-                    await _retire(worker)
+                    await worker.kill()
+        status, media_type, body = asking.result()
+        if status != 200:
+            with body:
+                body.seek(0)
+                raise HTTPException(status, json.load(body))
+        return media_type, body
 
     async def close(self) -> None:
         """End every worker. Running requests get an error."""
         self._closed = True
         while self._idle:
-            await _retire(self._idle.pop())
+            await self._idle.pop().kill()
 
     async def _take(self) -> _Worker:
         while self._idle:
             if (worker := self._idle.pop()).process.returncode is None:
                 return worker
-        return await _Worker.start(self._places)
+        pipe, start = asyncio.subprocess.PIPE, asyncio.create_subprocess_exec
+        # In a session of its own, it does not get the terminal's Ctrl-C.
+        return _Worker(await start(*self._command, stdin=pipe, stdout=pipe, start_new_session=True))
 
     async def _watch(
-        self, worker: _Worker, asking: asyncio.Task[Reply], abandoned: Callable[[], Awaitable[bool]]
-    ) -> tuple[int, str] | None:
-        """Wait for the reply, or give the status and the reason with which to stop waiting."""
+        self, worker: _Worker, asking: asyncio.Task[Any], abandoned: Callable[[], Awaitable[bool]]
+    ) -> None:
+        """Wait for the reply, or raise the reason to stop waiting."""
         limits, busy = self._limits, self._busy
         while True:
             await asyncio.wait([asking], timeout=_POLL_SECONDS)
             if asking.done() and asking.exception():
-                return 500, "The process that ran the request died. Try a simpler query."
+                raise HTTPException(500, _DIED)
             if self._closed:
-                return 503, "The server is shutting down."
+                raise HTTPException(503, "The server is shutting down.")
             if asking.done():
-                return None
+                return
             if worker.seconds() > limits.seconds:
-                return 504, (
-                    f"Stopped at the time limit of {limits.seconds:g} s. "
-                    "Narrow the query, or serve with a higher --timeout."
-                )
+                seconds = f"{limits.seconds:g} s"
+                raise HTTPException(504, _STOPPED.format("time", seconds, "timeout"))
             busy[worker] = worker.megabytes()
             if sum(busy.values()) > limits.megabytes and busy[worker] == max(busy.values()):
-                return 507, (
-                    f"Stopped at the memory limit of {limits.megabytes:,} MB. "
-                    "Narrow the query, or serve with a higher --memory."
-                )
+                size = f"{limits.megabytes:,} MB"
+                raise HTTPException(507, _STOPPED.format("memory", size, "memory"))
             # Unmetered work, such as building a store, is finished for the next client.
             if worker.seconds() and await abandoned():
-                return 400, _GONE
-
-
-async def _retire(worker: _Worker) -> None:
-    worker.kill()
-    await asyncio.sleep(0)  # A cancelled read lets go of the pipe.
-    await worker.process.communicate()
+                raise HTTPException(400, _GONE)

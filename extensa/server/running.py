@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import socket
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,18 +17,19 @@ import uvicorn
 from extensa.kg._base.errors import InputError
 from extensa.server.app import build_app
 from extensa.server.limits import MAX_HEAD, Limits
-from extensa.server.messages import Places
 from extensa.server.pool import Pool
 from extensa.storage.layout import CACHE, DECISIONS, STORE
 from extensa.storage.load import load_result
 
 HOST = "127.0.0.1"
+#: With -P, no module comes from the current folder.
+_WORKER = (sys.executable, "-P", "-m", "extensa.server.worker")
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, places: Places, limits: Limits, origins: Sequence[str]) -> None:
+    def __init__(self, command: list[str], limits: Limits, origins: Sequence[str]) -> None:
         # All but queries go to one worker, which is never killed and so warms the model up once.
-        self._pools = Pool(places, limits), Pool(places, replace(limits, workers=1))
+        self._pools = Pool(command, limits), Pool(command, replace(limits, workers=1))
         super().__init__(
             uvicorn.Config(
                 build_app(*self._pools, origins, limits),
@@ -73,7 +75,9 @@ def running(
         raise InputError(f"Decisions can't be saved in {decisions}. Name a .json file of your own.")
     with _listen(port) as listener, _cache(folder) as cache:
         origins = [origin.rstrip("/") for origin in origins]
-        server = _Server(Places(folder, cache, decisions), limits or Limits(), origins)
+        server = _Server(
+            [*_WORKER, *map(str, (folder, cache, decisions))], limits or Limits(), origins
+        )
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
         url = f"http://{HOST}:{listener.getsockname()[1]}"
         thread.start()

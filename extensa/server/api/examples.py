@@ -1,21 +1,9 @@
 """Queries to start from, about the classes of the graph at hand."""
 
-from __future__ import annotations
-
-from typing import NamedTuple
-
 import numpy as np
 
 from extensa.kg.memberships import Status
 from extensa.result import Result
-
-
-class Example(NamedTuple):
-    """A query, and what it asks."""
-
-    title: str
-    query: str
-
 
 _MISSING = """\
 SELECT ?entity ?class ?degree WHERE {
@@ -53,13 +41,13 @@ SELECT ?entity (xt:and(?a, ?b) AS ?degree) WHERE {{
 ORDER BY DESC(?degree) LIMIT 50"""
 
 
-def example_queries(result: Result) -> list[Example]:
-    """Give general queries, and some about the class that gains most and its closest companion."""
-    examples = [
-        Example("Likely missing types", _MISSING),
-        Example("Asserted types with the least support", _SUSPECT),
-        Example("Axioms to add or to question", _AXIOMS),
-    ]
+def example_queries(result: Result) -> dict[str, str]:
+    """Give queries by title: general ones, and two about the class that gains most members."""
+    examples = {
+        "Likely missing types": _MISSING,
+        "Asserted types with the least support": _SUSPECT,
+        "Axioms to add or to question": _AXIOMS,
+    }
     graph, rows = result.graph, result.memberships
     gains = np.bincount(rows.classes, rows.degree * (rows.status == Status.PREDICTED))
     if not gains.any():
@@ -69,8 +57,7 @@ def example_queries(result: Result) -> list[Example]:
     second = np.bincount(rows.classes, rows.degree * beside * (rows.classes != first)).argmax()
     iris = [graph.iri(graph.classes[index]) for index in (int(first), int(second))]
     labels = [graph.class_labels[index] for index in (int(first), int(second))]
-    return [
-        *examples,
-        Example(f"Possible members of {labels[0]}", _MEMBERS.format(iris[0])),
-        Example(f"Fuzzy AND of {labels[0]} and {labels[1]}", _BOTH.format(*iris)),
-    ]
+    return examples | {
+        f"Possible members of {labels[0]}": _MEMBERS.format(iris[0]),
+        f"Fuzzy AND of {labels[0]} and {labels[1]}": _BOTH.format(*iris),
+    }

@@ -1,15 +1,22 @@
-"""The routes behind the page's query editor, and the description of the endpoint."""
+"""The SPARQL endpoint, and the routes behind the page's query editor."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from functools import partial
+from io import BytesIO
 from itertools import islice
+from typing import Any
 
 import pyoxigraph as ox
+from starlette.exceptions import HTTPException
 
 from extensa._version import __version__
 from extensa.kg.namespaces import XT
 from extensa.kg.sparql.engine import Results, Term
+from extensa.kg.sparql.result_formats import FORMATS, negotiate
 from extensa.kg.sparql.rows import column_names, text_of
+from extensa.kg.sparql.validation import Dataset
 from extensa.report.columns import clip
 from extensa.result import Result
 from extensa.server.api.examples import example_queries
@@ -20,6 +27,8 @@ from extensa.sparql.session import SparqlSession
 PREVIEW_ROWS = 1000
 PREVIEW_TEXT = 1000
 
+#: What rdflib's client calls the default graph.
+_RDFLIB_DEFAULT = "urn:x-rdflib:default"
 _PROPERTIES = "entity class degree support status subclass superclass converse evidence verdict"
 _SERVICE = """
 PREFIX sd: <http://www.w3.org/ns/sparql-service-description#>
@@ -44,21 +53,38 @@ class QueryRoutes:
         graph, engine = self._result.graph, self._session.engine
         own = [*_PROPERTIES.split(), *(iri.removeprefix(XT) for iri in engine.function_iris)]
         relations = [graph.compress(graph.iri(name)) for name in graph.relations]
+        examples = example_queries(self._result)
         return {
             "extensa": __version__,
             "prefixes": engine.prefixes,
             "terms": [f"xt:{name}" for name in own] + relations,
-            "examples": [each._asdict() for each in example_queries(self._result)],
+            "examples": [{"title": title, "query": query} for title, query in examples.items()],
         }
 
     def preview(self, parameters: Parameters) -> Data:
         """Run a ``query`` as far as its first rows, and label the entities and classes in them."""
         return self._session.engine.run(parameters.text("query"), self._first_rows)
 
-    def service_description(self, endpoint: str) -> Results:
-        """Describe the endpoint at an address, in SPARQL 1.1 Service Description."""
-        functions = ", ".join(f"<{iri}>" for iri in self._session.engine.function_iris)
-        return ox.Store().query(_SERVICE % functions, base_iri=endpoint)
+    def sparql(self, parameters: Mapping[str, Any]) -> tuple[str, memoryview]:
+        """Answer a ``query`` in a type to ``accept``, or else describe the ``endpoint``.
+
+        The description is in SPARQL 1.1 Service Description.
+        """
+        engine, serialize = self._session.engine, partial(self._serialize, parameters["accept"])
+        if endpoint := parameters.get("endpoint"):
+            functions = ", ".join(f"<{iri}>" for iri in engine.function_iris)
+            return serialize(ox.Store().query(_SERVICE % functions, base_iri=endpoint))
+        default, named = parameters["default"], parameters["named"]
+        is_union = not named and set(default) <= {_RDFLIB_DEFAULT}
+        dataset = None if is_union else Dataset(default, named)
+        return engine.run(parameters["query"], serialize, dataset)
+
+    def _serialize(self, accept: str, results: Results) -> tuple[str, memoryview]:
+        if not (format := negotiate(accept, results)):
+            offered = ", ".join(f.media_types[0] for f in FORMATS.values() if f.suits(results))
+            raise HTTPException(406, f"This form of query can be answered as: {offered}.")
+        format.write(results, body := BytesIO(), self._session.engine.prefixes)
+        return format.media_types[0], body.getbuffer()
 
     def _first_rows(self, results: Results) -> Data:
         if isinstance(results, ox.QueryBoolean):
@@ -77,16 +103,11 @@ class QueryRoutes:
             if isinstance(term, ox.Literal):
                 cell |= {"language": term.language, "datatype": term.datatype.value}
             return cell
-        graph, iris = self._result.graph, self._session.iris
+        graph, iris, cell = self._result.graph, self._session.iris, {"iri": term.value}
         for role, positions, names, labels in (
             ("class", iris.classes, graph.classes, graph.class_labels),
             ("entity", iris.entities, graph.entities, graph.entity_labels),
         ):
             if (at := positions.get(term.value)) is not None:
-                return {
-                    "iri": term.value,
-                    "role": role,
-                    "name": names[at],
-                    "label": clip(labels[at]),
-                }
-        return {"iri": term.value}
+                return cell | {"role": role, "name": names[at], "label": clip(labels[at])}
+        return cell
