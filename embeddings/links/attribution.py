@@ -26,7 +26,7 @@ _BODIES, _MAX_PATHS = 12, 2_000_000
 _PRIOR_CASES = 2
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class Contribution:
     """A pattern that a link fits: ``hits`` of its ``cases`` have such a link."""
 
@@ -35,7 +35,7 @@ class Contribution:
     weight: float
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class PathContribution(Contribution):
     """A path from the subject to the object. The cases are the other pairs that one like it joins.
 
@@ -47,7 +47,7 @@ class PathContribution(Contribution):
     middles: Ints
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class NeighbourContribution(Contribution):
     """The entities with the same role that are most like one end, and link to the other or don't.
 
@@ -59,7 +59,7 @@ class NeighbourContribution(Contribution):
     neighbours: Ints
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class CardinalityContribution(Contribution):
     """How many such links one end has. The cases are the others that have as many, or more.
 
@@ -74,7 +74,7 @@ class CardinalityContribution(Contribution):
 def attribute_link(
     extractor: LinkExtractor, triple: tuple[int, int, int], *, paths: bool = True
 ) -> list[Contribution]:
-    """Give the contributions to one link, weightiest first.
+    """Give the contributions to one link, the largest weight first.
 
     :param paths: whether to count paths, which takes longest and never speaks against a link.
     """
@@ -105,10 +105,8 @@ def _paths(
     }
     _, first, second = adjacency.paths(*ends)
     order = np.argsort(adjacency.slot_sizes[first] * adjacency.slot_sizes[second].astype(float))
-    keys, middles = (
-        pack(roles[first] ^ 1, roles[second])[order],
-        adjacency.slot_owners[first[order]],
-    )
+    keys = pack(roles[first] ^ 1, roles[second])[order]
+    middles = adjacency.slot_owners[first[order]]
     for key in list(dict.fromkeys(keys.tolist()))[:_BODIES]:
         bodies[tuple(map(int, unpack(key)))] = middles[keys == key]
     for body, through in bodies.items():
@@ -120,9 +118,7 @@ def _paths(
         cases = pack(starts, stops)[others]
         hits = int(np.isin(cases, pack(*links.nonzero())).sum())
         if hits and (weight := _shift(hits, len(cases), base_rate)) > 0:
-            yield PathContribution(
-                hits=hits, cases=len(cases), weight=weight, roles=body, middles=through
-            )
+            yield PathContribution(hits, len(cases), weight, body, through)
 
 
 def _neighbours(
@@ -133,22 +129,17 @@ def _neighbours(
     nearest = nearest[np.diff(links.indptr)[nearest] > 0][:_NEIGHBOURS]
     if len(nearest):
         linked = links[nearest][:, [other]].toarray().ravel() > 0
-        yield NeighbourContribution(
-            hits=int(linked.sum()),
-            cases=len(nearest),
-            weight=_shift(int(linked.sum()), len(nearest), base_rate),
-            end=end,
-            neighbours=nearest[np.argsort(~linked, kind="stable")],
-        )
+        hits, cases = int(linked.sum()), len(nearest)
+        hits_first = nearest[np.argsort(~linked, kind="stable")]
+        yield NeighbourContribution(hits, cases, _shift(hits, cases, base_rate), end, hits_first)
 
 
 def _cardinality(counts: Ints, end: int, entity: int) -> Iterator[CardinalityContribution]:
-    """Speak up only against a link: where most that have as many have no more."""
+    """This counts only against a link: if most entities with as many links have no more."""
     held = int(counts[entity])
     cases, hits = int((counts >= held).sum()) - 1, int((counts > held).sum())
     if held and 2 * hits < cases:
-        weight = _shift(hits, cases, 0.5)
-        yield CardinalityContribution(hits=hits, cases=cases, weight=weight, end=end, held=held)
+        yield CardinalityContribution(hits, cases, _shift(hits, cases, 0.5), end, held)
 
 
 def _shift(hits: int, cases: int, base_rate: float) -> float:

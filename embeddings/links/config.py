@@ -22,9 +22,9 @@ class LinkConfig:
     :param training_queries: the most queries with a hidden answer that the network learns from.
     :param empty_queries: how many queries with none it sees for each of those.
     :param sampled_candidates: it sees a candidate of rank ``k`` with probability this ``/ k``.
-    :param corrupted_links: the most wrong links that are made up, to learn what is suspect.
+    :param corrupted_links: the most wrong links that are generated, to learn what is suspect.
     :param epochs: passes over the queries.
-    :param suspicion_epochs: passes over the asserted and the made-up links.
+    :param suspicion_epochs: passes over the asserted and the corrupted links.
     :param batch_size: queries per step.
     :param network: the widths and the optimiser's settings, as for types.
     """

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -25,16 +26,11 @@ def link_ranks(model: LinkModel, hidden: Ints, true: Ints) -> Floats:
     """
     ranks, count = [], len(model.facts.entities)
     for relation in np.unique(hidden[:, 1]).tolist():
-        own = [links[links[:, 1] == relation] for links in (hidden, true)]
-        for inverse, (asker, answer) in enumerate(((0, 2), (2, 0))):
-            asked = np.unique(own[0][:, asker])
-            rows, parts = zip(*model.candidates(asked, 2 * relation + inverse), strict=True)
-            found, shape = WeightedLinks.concatenate(parts), (len(asked), count)
-            predictions = _memberships(found, np.concatenate(rows), found.triples[:, answer], shape)
-            wanted, known = (
-                _matrix(places_in(asked, x[:, asker]), x[:, answer], shape) for x in own
-            )
-            ranks.append(filtered_ranks(predictions, wanted, known))
+        wanted, known = (links[links[:, 1] == relation] for links in (hidden, true))
+        for inverse in 0, 1:
+            parts = model.candidates(np.unique(wanted[:, 2 * inverse]), 2 * relation + inverse)
+            found = WeightedLinks.concatenate([links for _, links in parts])
+            ranks.append(filtered_ranks(*_as_memberships(found, wanted, known, count, inverse)))
     return np.concatenate(ranks)
 
 
@@ -45,29 +41,27 @@ def measure_links(
 
     :param ranked: those of the hidden links whose ranks are measured.
     """
-    shown = model.facts.links
-    slots = np.unique(pack(*np.r_[predicted.triples, hidden][:, :2].T))
-    shape = len(slots), len(model.facts.entities)
-    rows, wanted, known = (
-        (places_in(slots, pack(links[:, 0], links[:, 1])), links[:, 2], shape)
-        for links in (predicted.triples, hidden, shown)
-    )
+    shown, count = model.facts.links, len(model.facts.entities)
     ranks = link_ranks(model, ranked, np.r_[shown, hidden])
-    return replace(
-        measure(_memberships(predicted, *rows), _matrix(*wanted), _matrix(*known)),
-        mrr=float(np.mean(1 / ranks)),
-        **{f"hits_at_{top}": float(np.mean(ranks <= top)) for top in (1, 3, 10)},  # type: ignore[arg-type]
+    hits: dict[str, Any] = {f"hits_at_{top}": float(np.mean(ranks <= top)) for top in (1, 3, 10)}
+    metrics = measure(*_as_memberships(predicted, hidden, shown, count))
+    return replace(metrics, mrr=float(np.mean(1 / ranks)), **hits)
+
+
+def _as_memberships(
+    predicted: WeightedLinks, hidden: Ints, known: Ints, entities: int, inverse: int = 0
+) -> tuple[Memberships, Sparse, Sparse]:
+    """Restate links for the metrics of types: a row is a slot, and a column is its filler.
+
+    :param inverse: 1 if the slots are those of the objects.
+    """
+    triples = [each[:, ::-1] if inverse else each for each in (predicted.triples, hidden, known)]
+    keys = [pack(each[:, 0], each[:, 1]) for each in triples]
+    slots = np.unique(np.concatenate(keys[:2]))
+    shape, rows = (len(slots), entities), [places_in(slots, each) for each in keys]
+    scores = {"degree": predicted.degree, "support": predicted.support, "score": predicted.support}
+    return (
+        Memberships.from_pairs(shape, rows[0], triples[0][:, 2], status=predicted.status, **scores),
+        indicator(rows[1], triples[1][:, 2], shape),
+        indicator(rows[2][rows[2] >= 0], triples[2][rows[2] >= 0, 2], shape),
     )
-
-
-def _memberships(
-    links: WeightedLinks, rows: Ints, columns: Ints, shape: tuple[int, int]
-) -> Memberships:
-    degree, support, status = links.degree, links.support, links.status
-    return Memberships.from_pairs(
-        shape, rows, columns, degree=degree, support=support, score=support, status=status
-    )
-
-
-def _matrix(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
-    return indicator(rows[rows >= 0], columns[rows >= 0], shape)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,23 +12,15 @@ import numpy as np
 from extensa.embeddings.calibration.degrees import Calibration
 from extensa.embeddings.calibration.label_frequency import log_odds
 from extensa.embeddings.links.config import LinkConfig
-from extensa.embeddings.links.corruption import corrupt
-from extensa.embeddings.links.features.adjacency import Adjacency
 from extensa.embeddings.links.features.entity_text import EntityText
-from extensa.embeddings.links.features.extractor import (
-    LinkExtractor,
-    LinkFeatures,
-    RelationFeatures,
-)
-from extensa.embeddings.links.features.similarity import Similarity
-from extensa.embeddings.links.model import LinkFit, LinkModel, supports
+from extensa.embeddings.links.features.extractor import LinkExtractor, RelationFeatures
+from extensa.embeddings.links.model import LinkFit, LinkModel, weigh
 from extensa.embeddings.links.results import WeightedLinks
 from extensa.embeddings.links.training import link_suspicion, train_link_network
-from extensa.embeddings.links.training_data import LinkExamples, describe_fold
+from extensa.embeddings.links.training_data import cross_fit, fit_extractor
 from extensa.embeddings.models.base import Settings
 from extensa.embeddings.models.default.mlp import MLP
 from extensa.embeddings.models.devices import single_thread
-from extensa.kg._base.arrays import Floats, Ints
 from extensa.kg._base.parallel import Executor
 from extensa.kg.facts import Facts
 from extensa.kg.memberships import Status
@@ -50,14 +42,14 @@ def learn_links(
 ) -> LinkFit:
     """Fit the model by cross-fitting, so that no link is evidence for itself.
 
-    The links are dealt into folds. Each fold is described by the graph without it, which gives the
+    The links are split into folds. Each fold is described by the graph without it, which gives the
     network its examples and every asserted link its support.
     """
     config, random = config or LinkConfig(), np.random.default_rng([settings.seed, 2])
     if len(facts.links) < MIN_LINKS:
         return _NOTHING
-    source = _Source(facts, EntityText.from_facts(facts), config, executor)
-    described, examples = source.cross_fit(random)
+    text = EntityText.from_facts(facts)
+    described, examples = cross_fit(facts, text, config, random, executor)
     if examples.asserted.sum() < MIN_LINKS:
         return _NOTHING
     described = described[np.lexsort(described.triples.T[::-1])]
@@ -66,63 +58,18 @@ def learn_links(
     jobs: list[Callable[[], Any]] = [
         partial(train_link_network, examples, relations, config, device, streams[0], executor),
         partial(link_suspicion, described, relations, config, device, streams[1]),
-        partial(source.extractor, facts.links),
+        partial(fit_extractor, facts, facts.links, text, config, executor),
     ]
     with single_thread():
-        network, suspicion, (similarity, extractor) = Executor().map("", _run, None, jobs)
+        network, suspicion, extractor = Executor().map("", lambda _, job: job(), None, jobs)
     del examples, jobs
 
-    rows = _score_links(described[described.asserted], extractor, network, executor)
-    model = LinkModel(facts, config, similarity, network, _calibration(rows, facts))
+    used = np.unique(facts.links[:, 1]).tolist()
+    absent = executor.local().map("Predicting links", _likely_links, (extractor, network), used)
+    rows = WeightedLinks.concatenate([weigh(network, described[described.asserted]), *absent])
+    model = LinkModel(facts, config, extractor.similarity, network, _calibration(rows, facts))
     listed = (rows.status == Status.ASSERTED) | facts.is_target[rows.triples[:, 0]]
     return LinkFit(model.calibrated(rows[listed].sorted()), suspicion, model)
-
-
-@dataclass(frozen=True, eq=False)
-class _Source:
-    facts: Facts
-    text: EntityText
-    config: LinkConfig
-    executor: Executor
-
-    def extractor(self, links: Ints) -> tuple[Similarity, LinkExtractor]:
-        """Describe the graph that has only these links."""
-        facts, text = self.facts, self.text
-        adjacency = Adjacency(links, len(facts.entities), len(facts.relations))
-        similarity = Similarity.fit(adjacency, facts.types, text.words, self.config, self.executor)
-        density = len(links) / len(facts.links)
-        return similarity, LinkExtractor(adjacency, similarity, facts.types, text, density)
-
-    def cross_fit(self, random: np.random.Generator) -> tuple[LinkFeatures, LinkExamples]:
-        """Describe every asserted link and some corrupted ones, and collect training examples."""
-        links, config, described, examples = self.facts.links, self.config, [], []
-        folds = random.permutation(len(links)) % config.folds
-        for fold in range(config.folds):
-            shown, hidden = links[folds != fold], links[folds == fold]
-            count = min(len(hidden), config.corrupted_links // config.folds)
-            corrupted = corrupt(links, self.facts.types, count, random)
-            extractor = self.extractor(shown)[1]
-            parts = describe_fold(extractor, hidden, corrupted, config, random, self.executor)
-            del extractor
-            described += parts[0]
-            examples += parts[1]
-        return LinkFeatures.concatenate(described), LinkExamples.concatenate(examples)
-
-
-def _run(_: None, job: Callable[[], Any]) -> Any:
-    return job()
-
-
-def _score_links(
-    asserted: LinkFeatures, extractor: LinkExtractor, network: MLP, executor: Executor
-) -> WeightedLinks:
-    """Give the asserted links and the likely absent ones their supports, but as yet no degrees."""
-    used = np.unique(asserted.classes).tolist()
-    found = executor.local().map("Predicting links", _likely_links, (extractor, network), used)
-    parts = (asserted.triples, supports(network, asserted)), *found
-    triples, support = map(np.concatenate, zip(*parts, strict=True))
-    status = np.where(np.arange(len(triples)) < len(asserted), Status.ASSERTED, Status.PREDICTED)
-    return WeightedLinks(triples, support, support, status.astype(np.int8))
 
 
 def _calibration(rows: WeightedLinks, facts: Facts) -> Calibration:
@@ -133,12 +80,11 @@ def _calibration(rows: WeightedLinks, facts: Facts) -> Calibration:
     return replace(calibration, scatter_gain=_SCATTER_GAIN)
 
 
-def _likely_links(shared: tuple[LinkExtractor, MLP], relation: int) -> tuple[Ints, Floats]:
+def _likely_links(shared: tuple[LinkExtractor, MLP], relation: int) -> WeightedLinks:
     extractor, network = shared
     features = RelationFeatures(extractor, relation)
     subjects, objects = features.likely_pairs(_NOMINATED_FROM)
     if not len(subjects):
-        return np.empty((0, 3), np.int32), np.empty(0, np.float32)
-    found = features.of_pairs(subjects, objects)
-    support = supports(network, found)
-    return found.triples[support >= _MIN_KEPT_SUPPORT], support[support >= _MIN_KEPT_SUPPORT]
+        return _NOTHING.rows
+    links = weigh(network, features.of_pairs(subjects, objects))
+    return links[links.support >= _MIN_KEPT_SUPPORT]

@@ -63,8 +63,8 @@ class LinkModel:
         parts, order = [], np.argsort(triples[:, 1], kind="stable")
         for relation in np.unique(triples[:, 1]).tolist():
             subjects, _, objects = triples[triples[:, 1] == relation].T
-            parts.append(self._judge(self._relation(relation).of_pairs(subjects, objects)))
-        return WeightedLinks.concatenate(parts)[np.argsort(order)]
+            parts.append(weigh(self.network, self._relation(relation).of_pairs(subjects, objects)))
+        return self.calibrated(WeightedLinks.concatenate(parts)[np.argsort(order)])
 
     def candidates(
         self, entities: Ints, role: int, top: int = 0
@@ -76,7 +76,7 @@ class LinkModel:
         """
         for chunk, batch in self._relation(role // 2).queries(entities, inverse=bool(role % 2)):
             queries, answers = batch.candidates(max(top, self.config.candidates))
-            links = self._judge(batch.features(queries, answers))
+            links = self.calibrated(weigh(self.network, batch.features(queries, answers)))
             order = np.lexsort((-links.support, queries))
             yield chunk.start + queries[order], links[order]
 
@@ -97,11 +97,6 @@ class LinkModel:
     def _relation(self) -> Callable[[int], RelationFeatures]:
         return lru_cache(_KEPT_RELATIONS)(partial(RelationFeatures, self.extractor))
 
-    def _judge(self, features: LinkFeatures) -> WeightedLinks:
-        support = supports(self.network, features)
-        status = np.full(len(features), Status.PREDICTED, np.int8)
-        return self.calibrated(WeightedLinks(features.triples, support, support, status))
-
 
 @dataclass(frozen=True, eq=False)
 class LinkFit:
@@ -119,9 +114,10 @@ class LinkFit:
     precision: tuple[Precision, ...] = ()
 
 
-def supports(network: MLP, features: LinkFeatures) -> Floats:
-    """Give the network's probability that the graph asserts each link."""
+def weigh(network: MLP, features: LinkFeatures) -> WeightedLinks:
+    """Give links their supports by a network. The degrees are the same until calibration."""
     logits = np.empty(len(features), np.float32)
     for chunk in split(len(features), _CHUNK):
         logits[chunk] = network.logits(features[chunk])
-    return np.asarray(expit(logits))
+    status = np.where(features.asserted, Status.ASSERTED, Status.PREDICTED).astype(np.int8)
+    return WeightedLinks(features.triples, expit(logits), expit(logits), status)

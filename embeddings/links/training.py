@@ -11,7 +11,7 @@ import torch
 from extensa.embeddings.calibration.label_frequency import log_odds
 from extensa.embeddings.links.config import LinkConfig
 from extensa.embeddings.links.features.extractor import LinkFeatures
-from extensa.embeddings.links.model import supports
+from extensa.embeddings.links.model import weigh
 from extensa.embeddings.links.training_data import LinkExamples
 from extensa.embeddings.models.default.mlp import MLP, forward, prior_logits
 from extensa.embeddings.models.default.training import (
@@ -54,16 +54,14 @@ def train_link_network(
     queries = np.cumsum(examples.ranks == 0) - 1
     batches = math.ceil((queries[-1] + 1) / config.batch_size)
     epochs = max(config.epochs, math.ceil(_MIN_STEPS / batches))
-    optimizer = Optimizer(
-        network, int(examples.asserted.sum()), epochs * batches, config.network, place
-    )
-    weights = optimizer.weights
+    positives = int(examples.asserted.sum())
+    optimizer = Optimizer(network, positives, epochs * batches, config.network, place)
     scale = 1 / np.mean(1 / examples.query_rates[examples.asserted])
     for epoch in range(epochs):
         executor.report("Training on links", epoch, epochs)
         for chosen in np.array_split(random.permutation(queries[-1] + 1), batches):
             groups, rows = join(chosen, queries)
-            loss = _loss(network, weights, examples[rows], groups, scale, config)
+            loss = _loss(network, optimizer.weights, examples[rows], groups, scale, config)
             optimizer.step(loss / len(chosen), _MAX_GRADIENT)
     executor.report("Training on links", epochs, epochs)
     return optimizer.network()
@@ -98,7 +96,7 @@ def link_suspicion(
     network = initialize(examples, relations, _NO_CEILING, config.network, random)
     data, place = TrainingSet([examples], [np.ones(len(examples), bool)]), torch_device(device)
     network = train_network(network, data, config.suspicion_epochs, config.network, place, random)
-    posterior = log_odds(supports(network, examples[examples.asserted]))
+    posterior = log_odds(weigh(network, examples[examples.asserted]).support)
     return np.asarray(log_odds(examples.asserted.mean(keepdims=True)) - posterior, np.float32)
 
 
@@ -128,8 +126,8 @@ def _loss(
     )
     # The ceiling bounds the logits, so their exponentials don't overflow.
     odds = logits.exp()
-    rivals = odds.new_full((int(groups[-1]) + 1,), 1e-12).index_add(
+    negatives = odds.new_full((int(groups[-1]) + 1,), 1e-12).index_add(
         0, queries, odds * importance * (1 - labels)
     )
-    ranking: torch.Tensor = (labels * ((odds + rivals[queries]).log() - logits)).sum()
+    ranking: torch.Tensor = (labels * ((odds + negatives[queries]).log() - logits)).sum()
     return cross_entropy + _RANKING_WEIGHT * ranking

@@ -7,25 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from extensa.completion.explain import Evidence
-from extensa.embeddings.links.attribution import (
-    CardinalityContribution,
-    Contribution,
-    NeighbourContribution,
-    PathContribution,
-    attribute_link,
-)
+from extensa.embeddings.links import attribution
 from extensa.embeddings.links.results import WeightedLinks
 from extensa.kg._base.arrays import Floats, Ints
 from extensa.kg._base.pairs import match_triples
 from extensa.kg._base.table import Table
+from extensa.kg._base.warnings import listed
 from extensa.kg.graph import KnowledgeGraph
 from extensa.kg.memberships import Status
 from extensa.links.predictor import LinkPredictor, link_fit
 from extensa.links.rows import named_columns
 from extensa.result import Result
-
-#: A sentence names this many entities as examples.
-_EXAMPLES = 3
 
 
 class SuspectLink(NamedTuple):
@@ -44,8 +36,10 @@ class SuspectLink(NamedTuple):
 def explain_link(
     predictor: LinkPredictor, triple: tuple[int, int, int], top: int
 ) -> Table[Evidence]:
-    """List the evidence on one link. A decision or an axiom that rules comes first."""
-    found = _ruling(predictor, np.array([triple])) + _reasons(predictor, triple)
+    """List the evidence on one link. A decision or an axiom that settles it comes first."""
+    sentences = _Sentences(predictor.result.graph, *triple)
+    contributions = attribution.attribute_link(predictor.model.extractor, triple)
+    found = [*_ruling(predictor, np.array([triple])), *map(sentences.of, contributions)]
     nothing = Evidence("No path and no similar entity speaks for or against it.", None, "")
     return Table.from_rows(Evidence, found[:top] or [nothing]).hiding("sparql")
 
@@ -63,42 +57,31 @@ def suspect_links(result: Result) -> tuple[WeightedLinks, Floats]:
 def audit_links(predictor: LinkPredictor, top: int) -> Table[SuspectLink]:
     """List the most suspect links, each with the strongest evidence against it."""
     rows = suspect_links(predictor.result)[0][:top]
-    reasons = [
-        next(
-            (
-                each.reason
-                for each in _reasons(predictor, triple, paths=False)
-                if (each.weight or 0) < 0
-            ),
-            "Little else in the graph speaks for this link.",
-        )
-        for triple in rows.triples.tolist()
-    ]
+    reasons = [_against(predictor, triple) for triple in rows.triples.tolist()]
     names = named_columns(predictor.result.graph, rows.triples)
     return Table(SuspectLink, support=rows.support, reason=reasons, **names)
 
 
 def _ruling(predictor: LinkPredictor, triples: Ints) -> list[Evidence]:
     link, decided = predictor.judge(triples), predictor.result.resolved_decisions
-    rulings = {
-        "A curator accepted it.": match_triples(triples, decided.accepted_links) >= 0,
-        "A curator rejected it.": predictor.constraints.rejected(triples),
-        "It follows from an asserted link by a declared inverse, symmetric or sub-property.": (
-            link.status == Status.ENTAILED
-        ),
-        "It would break a domain, a range or a functional property: see schema.tsv.": (
-            link.degree == 0
-        ),
-    }
-    return [Evidence(text, None, "") for text, holds in rulings.items() if holds[0]][:1]
+    if match_triples(triples, decided.accepted_links)[0] >= 0:
+        text = "A curator accepted it."
+    elif match_triples(triples, decided.rejected_links)[0] >= 0:
+        text = "A curator rejected it."
+    elif link.status[0] == Status.ENTAILED:
+        text = "It follows from an asserted link by a declared inverse, symmetric or sub-property."
+    elif link.degree[0] == 0:
+        text = "It would break a domain, a range or a functional property: see schema.tsv."
+    else:
+        return []
+    return [Evidence(text, None, "")]
 
 
-def _reasons(
-    predictor: LinkPredictor, triple: tuple[int, int, int], *, paths: bool = True
-) -> list[Evidence]:
-    sentences = _Sentences(predictor.result.graph, *triple)
-    found = attribute_link(predictor.model.extractor, triple, paths=paths)
-    return [sentences.of(each) for each in found]
+def _against(predictor: LinkPredictor, triple: tuple[int, int, int]) -> str:
+    for each in attribution.attribute_link(predictor.model.extractor, triple, paths=False):
+        if round(each.weight, 4) < 0:
+            return _Sentences(predictor.result.graph, *triple).of(each).reason
+    return "Little else in the graph speaks for this link."
 
 
 class _Sentences:
@@ -109,13 +92,13 @@ class _Sentences:
         self._names = graph.entity_labels[subject], graph.entity_labels[object_]
         self._label = self._quoted(relation)
 
-    def of(self, found: Contribution) -> Evidence:
-        if isinstance(found, PathContribution):
+    def of(self, found: attribution.Contribution) -> Evidence:
+        if isinstance(found, attribution.PathContribution):
             text, cases, hit = self._path(found)
-        elif isinstance(found, NeighbourContribution):
+        elif isinstance(found, attribution.NeighbourContribution):
             text, cases, hit = self._neighbours(found)
         else:
-            assert isinstance(found, CardinalityContribution)
+            assert isinstance(found, attribution.CardinalityContribution)
             text, cases, hit = self._cardinality(found)
         query = (
             f"SELECT (SUM(IF(?hit, 1, 0)) AS ?count) (COUNT(*) AS ?total) "
@@ -123,7 +106,7 @@ class _Sentences:
         )
         return Evidence(text, round(found.weight, 4), query)
 
-    def _path(self, found: PathContribution) -> tuple[str, str, str]:
+    def _path(self, found: attribution.PathContribution) -> tuple[str, str, str]:
         stops = [self._names[0], *filter(None, [self._listed(found.middles)]), self._names[1]]
         text = stops[0]
         for role, stop in zip(found.roles, stops[1:], strict=True):
@@ -140,7 +123,7 @@ class _Sentences:
         )
         return text, cases, f"EXISTS {{ ?x {self._step(2 * self._relation)} ?y }}"
 
-    def _neighbours(self, found: NeighbourContribution) -> tuple[str, str, str]:
+    def _neighbours(self, found: attribution.NeighbourContribution) -> tuple[str, str, str]:
         own, other = self._names[found.end], self._names[1 - found.end]
         verb = "are linked from" if found.end else "link to"
         examples = self._listed(found.neighbours[: found.hits or None])
@@ -152,7 +135,7 @@ class _Sentences:
         step, target = self._step(2 * self._relation + found.end), self._ends[1 - found.end]
         return text, cases, f"EXISTS {{ ?x {step} {self._term(target)} }}"
 
-    def _cardinality(self, found: CardinalityContribution) -> tuple[str, str, str]:
+    def _cardinality(self, found: attribution.CardinalityContribution) -> tuple[str, str, str]:
         links = "link" if found.held == 1 else "links"
         text = (
             f"{self._names[found.end]} has {found.held:,} other {'incoming ' * found.end}"
@@ -168,9 +151,7 @@ class _Sentences:
         return text, cases, f"?n > {found.held}"
 
     def _listed(self, entities: Ints) -> str:
-        labels = [self._graph.entity_labels[each] for each in entities[:_EXAMPLES].tolist()]
-        more = len(entities) - len(labels)
-        return ", ".join(labels) + (f" and {more:,} more" if more else "")
+        return listed([self._graph.entity_labels[each] for each in entities.tolist()])
 
     def _quoted(self, relation: int) -> str:
         return f"“{self._graph.relation_labels[relation]}”"

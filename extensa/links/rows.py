@@ -36,16 +36,14 @@ def link_table(graph: KnowledgeGraph, links: WeightedLinks) -> Table[WeightedLin
 
 def named_columns(graph: KnowledgeGraph, triples: Ints) -> dict[str, Categorical]:
     """Give the columns ``subject``, ``relation`` and ``object``, and their labels."""
-    entities = graph.entities, graph.entity_labels
-    parts = {
-        "subject": entities,
-        "relation": (graph.relations, graph.relation_labels),
-        "object": entities,
-    }
+    subjects, relations, objects = triples.T
     return {
-        part + suffix: Categorical(texts, column)
-        for (part, both), column in zip(parts.items(), triples.T, strict=True)
-        for suffix, texts in zip(("", "_label"), both, strict=True)
+        "subject": Categorical(graph.entities, subjects),
+        "relation": Categorical(graph.relations, relations),
+        "object": Categorical(graph.entities, objects),
+        "subject_label": Categorical(graph.entity_labels, subjects),
+        "relation_label": Categorical(graph.relation_labels, relations),
+        "object_label": Categorical(graph.entity_labels, objects),
     }
 
 

@@ -43,20 +43,13 @@ class SampledLink(NamedTuple):
     object_label: str
 
 
-def sampled_links(result: Result, size: int) -> WeightedLinks:
-    """Draw predicted links that are not decided yet. They are in the order of the draw."""
-    rows = _drawable(link_fit(result).rows.predicted)
-    return rows[np.argsort(_priorities(result, rows), kind="stable")[:size]]
-
-
 def sample_links(result: Result, size: int) -> Table[SampledLink]:
-    """List the links of :func:`sampled_links` by name."""
+    """List predicted links that are not decided yet, in the order of a random draw."""
     if size < 1:
         raise InputError(f"The size is {size}. Ask for one link or more.")
-    rows = sampled_links(result, size)
-    return Table(
-        SampledLink, decision=[""] * len(rows), **named_columns(result.graph, rows.triples)
-    )
+    rows = _drawable(link_fit(result).rows.predicted)
+    drawn = rows.triples[np.argsort(_priorities(result, rows), kind="stable")[:size]]
+    return Table(SampledLink, decision=[""] * len(drawn), **named_columns(result.graph, drawn))
 
 
 def recalibrated(result: Result, fit: LinkFit, undecided: WeightedLinks) -> LinkFit:
@@ -65,10 +58,8 @@ def recalibrated(result: Result, fit: LinkFit, undecided: WeightedLinks) -> Link
     :param fit: as learned, which still has the rejected links.
     :param undecided: the predictions that axioms and decisions leave open.
     """
-    rows = fit.rows
-    judged = _drawable(
-        rows[match_triples(rows.triples, result.resolved_decisions.judged_links) >= 0]
-    )
+    rows, decided = fit.rows, result.resolved_decisions.judged_links
+    judged = _drawable(rows[match_triples(rows.triples, decided) >= 0])
     priority = np.r_[_priorities(result, judged), _priorities(result, _drawable(undecided))]
     judged = judged[recognise_sample(priority, np.arange(len(priority)) < len(judged))]
     if not len(judged) or not fit.model:

@@ -14,7 +14,7 @@ from extensa.embeddings.models.base import Settings
 from extensa.kg._base.pairs import match_triples
 from extensa.kg._base.parallel import Executor
 from extensa.kg.memberships import MIN_DEGREE
-from extensa.links.constraints import LinkConstraints
+from extensa.links.predictor import LinkPredictor
 from extensa.links.sample import recalibrated
 from extensa.result import Result
 
@@ -27,15 +27,10 @@ def with_links(result: Result, settings: Settings, executor: Executor) -> Result
     if (judged := recalibrated(result, learned, fit.rows.predicted)) is not learned:
         fit = _constrained(result, judged)
     manifest, predicted = result.manifest, fit.rows.predicted.significant()
+    counts = {"links": len(result.graph.links), "predicted_links": len(predicted)}
+    stated = with_counts(fit.precision, {PredictionKind.LINK: predicted.degree})
     manifest = replace(
-        manifest,
-        counts={
-            **manifest.counts,
-            "links": len(result.graph.links),
-            "predicted_links": len(predicted),
-        },
-        precision=manifest.precision
-        + with_counts(fit.precision, {PredictionKind.LINK: predicted.degree}),
+        manifest, counts={**manifest.counts, **counts}, precision=manifest.precision + stated
     )
     return replace(result, links=fit, manifest=manifest)
 
@@ -44,11 +39,12 @@ def _constrained(result: Result, fit: LinkFit) -> LinkFit:
     """Keep the absent links that are entailed, significant or fit for a sample."""
     if fit.model is None:
         return fit
-    constraints, predicted = LinkConstraints(result, fit.model), fit.rows.predicted
+    predictor, predicted = LinkPredictor(result, fit), fit.rows.predicted
     predicted = predicted[
         (predicted.degree >= MIN_DEGREE) | (predicted.support >= MIN_SAMPLED_SUPPORT)
     ]
-    entailed = constraints.entailed[match_triples(constraints.entailed, predicted.triples) < 0]
-    absent = constraints.apply(WeightedLinks.concatenate([predicted, fit.model.score(entailed)]))
+    entailed = predictor.entailed[match_triples(predictor.entailed, predicted.triples) < 0]
+    absent = WeightedLinks.concatenate([predicted, fit.model.score(entailed)])
+    absent = predictor.constrained(absent)
     rows = WeightedLinks.concatenate([fit.rows.asserted, absent[absent.degree > 0]])
     return replace(fit, rows=rows.sorted())

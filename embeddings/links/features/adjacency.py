@@ -61,13 +61,13 @@ class Adjacency:
         order = np.argsort(pack(owners, fillers), kind="stable")
         self._pair_keys, self._pair_slots = pack(owners, fillers)[order], slots[order]
 
-    def slots(self, role: int) -> slice:
-        """Give the range of a role's slots."""
-        return slice(*np.searchsorted(self.slot_roles, [role, role + 1]).tolist())
+    def shared_slots(self) -> Sparse:
+        """Give entity × slot, with a one where it fills a slot that another entity fills too."""
+        return self.fillers.transposed.matrix[:, self.slot_sizes > 1]
 
     def matrix(self, role: int) -> Sparse:
         """Give entity × entity, with a one for each link of a role."""
-        slots = self.slots(role)
+        slots = slice(*np.searchsorted(self.slot_roles, [role, role + 1]).tolist())
         rows, columns = self.fillers.matrix[slots].nonzero()
         return indicator(self.slot_owners[slots][rows], columns, (self.entities, self.entities))
 

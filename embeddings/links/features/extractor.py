@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from operator import matmul
+from operator import add, matmul
 from typing import NamedTuple
 
 import numpy as np
@@ -101,11 +101,12 @@ class LinkExtractor:
         density: float = 1,
     ) -> None:
         self.density, self.embedding = density, similarity.embedding.astype(np.float32)
-        self.adjacency, self.path_rules = adjacency, PathRules(adjacency)
+        self.adjacency, self.similarity = adjacency, similarity
+        self.path_rules = PathRules(adjacency)
         self.ridge, self.knn = Factor(similarity.ridge.matrix()), Factor(similarity.knn.matrix())
         self.nearest = Factor(similarity.knn.matrix(_STRONG_VOTE))
-        slots = adjacency.fillers.transposed.matrix[:, adjacency.slot_sizes > 1]
-        self.rule_features = Factor(_rarest(csr_array(hstack([slots, types, text.words], "csr"))))
+        features = hstack([adjacency.shared_slots(), types, text.words], "csr")
+        self.rule_features = Factor(_rarest(csr_array(features)))
         degrees, neighbours = adjacency.degrees, adjacency.neighbours
         adamic_adar = diags_array((degrees <= _HUB_DEGREE) / np.log(degrees + 2, dtype=np.float32))
         #: The features that are the same for every relation: inner products of a subject's row of
@@ -125,6 +126,7 @@ class RelationFeatures:
         self.extractor, self.relation = extractor, relation
         self.links = links = Factor(adjacency.matrix(2 * relation))
         fillers, features, nearest = adjacency.fillers, extractor.rule_features, extractor.nearest
+        one_link = extractor.path_rules.one_link(relation, links.matrix)
         paths = extractor.path_rules.two_links(links.matrix)
         to_objects = constant_rules(features, links.matrix)
         to_subjects = constant_rules(features, links.transposed.matrix).transposed
@@ -134,9 +136,7 @@ class RelationFeatures:
             "subject_knn": Product((knn, links), 1),
             "object_knn": Product((links, knn.transposed), 1),
             "both_knn": Product((nearest, links, nearest.transposed), 1),
-            "one_link": Product(
-                (extractor.path_rules.one_link(relation, links.matrix), fillers), 1
-            ),
+            "one_link": Product((one_link, fillers), 1),
             "path_sum": Product((fillers.transposed, paths, fillers), growth=2),
             "path_best": Product((fillers.transposed, paths.power(4), fillers), 1, 4),
             "subject_rule_sum": Product((features, to_objects.power(2)), 0, 2),
@@ -146,8 +146,8 @@ class RelationFeatures:
             "linked": Product((Factor(adjacency.neighbours),), growth=0),
         }
         self.bilinear = BilinearScores(extractor.embedding, links)
-        # An entity that lacks many of its implied links, such as inverses, lacks them by habit.
-        implied = reduce(matmul, (factor.matrix for factor in self.products["one_link"].factors))
+        # An entity that lacks many of its implied links, such as inverses, is likely to lack more.
+        implied = one_link.matrix @ fillers.matrix
         implied.data = implied.data.clip(max=1)
         unmet = implied - implied.multiply(links.matrix)
         #: What is known of each entity as a subject, and as an object.
@@ -223,9 +223,7 @@ class LinkQueries:
         scores["same_entity"] = (ends[0] == ends[1]) * np.float32(1)
         columns = {name: symlog(values, _SCORE_SCALE) for name, values in scores.items()}
         columns |= relation.bilinear.of_pairs(*ends)
-        total: Floats = np.asarray(
-            sum(scores[name] * x.weight for name, x in relation.products.items())
-        )
+        total = np.asarray(sum(scores[name] * x.weight for name, x in relation.products.items()))
         for end, entities, features in zip(("subject", "object"), ends, relation.ends, strict=True):
             total *= _plausibility(features)[entities]
             for name, values in features.items():
@@ -269,24 +267,20 @@ def _popular(counts: Floats, askers: Floats, rows: int) -> Sparse:
     """Give every row the most frequent answers, by the share of the askers that have each."""
     used = np.flatnonzero(counts)
     best = used[np.argsort(-counts[used], kind="stable")[:_POPULAR]]
-    shares = np.tile(
-        _POPULARITY_WEIGHT * counts[best] / max(int(np.count_nonzero(askers)), 1), rows
-    )
-    return weighted(
-        np.arange(rows).repeat(len(best)), np.tile(best, rows), shares, (rows, len(counts))
-    )
+    shares = _POPULARITY_WEIGHT * counts[best] / max(int(np.count_nonzero(askers)), 1)
+    return weighted(np.zeros_like(best), best, shares, (1, len(counts)))[np.zeros(rows, np.int32)]
 
 
 def _add(matrices: list[Sparse]) -> Sparse:
     """Add matrices, the smallest first, which copies the fewest entries."""
-    return reduce(lambda first, second: first + second, sorted(matrices, key=lambda x: x.nnz))
+    return reduce(add, sorted(matrices, key=lambda x: x.nnz))
 
 
 def _best_in_rows(matrix: Sparse, top: int) -> tuple[Ints, Ints]:
     """Give the rows, ascending, and the columns of each row's largest positive entries."""
     entries = matrix.tocoo()
     positive = np.flatnonzero(entries.data > 0)
-    # Positive floats order as their bits do, so one sort of integers does.
+    # Positive floats order as their bits do, so one sort of integers is enough.
     falling = np.iinfo(np.int32).max - entries.data[positive].astype(np.float32).view(np.int32)
     order = positive[np.argsort(pack(entries.row[positive], falling))]
     best = order[rank_in_group(entries.row[order]) < top]

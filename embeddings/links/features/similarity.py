@@ -1,4 +1,4 @@
-"""Which entities stand in for each other: kernel ridge weights and nearest neighbours."""
+"""The similarity of entities: kernel ridge weights and nearest neighbours."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from extensa.embeddings.models.default.clustering import overlapping_blocks
 from extensa.embeddings.models.default.features.kernel_ridge import InnerProducts
 from extensa.embeddings.models.default.features.symmetric_matrix import invert
 from extensa.kg._base.arrays import Floats, Ints, Sparse
+from extensa.kg._base.columns import Columns
 from extensa.kg._base.parallel import Executor, split
 from extensa.kg._base.sparse import idf, unit_rows, unit_sparse_rows, weighted
 
@@ -28,7 +29,7 @@ _CHUNK = 512
 
 
 @dataclass(frozen=True, eq=False)
-class TopWeights:
+class TopWeights(Columns):
     """A fixed number of weights per entity on other entities, in half precision."""
 
     columns: Ints
@@ -61,29 +62,15 @@ class Similarity:
     embedding: Floats
 
     @classmethod
-    def fit(
-        cls,
-        adjacency: Adjacency,
-        types: Sparse,
-        words: Sparse,
-        config: LinkConfig,
-        executor: Executor,
-    ) -> Self:
-        """Compare each entity with those of its block."""
-        features = feature_rows(adjacency, types, words)
+    def fit(cls, features: Sparse, config: LinkConfig, executor: Executor) -> Self:
+        """Compare each entity with those of its block, given the :func:`feature_rows`."""
         random = np.random.default_rng(0)
         embedding = _embed(features, config.dimensions, random)
         clusters, members = overlapping_blocks(embedding, config.block_size, random)
         blocks = [(rows, clusters[rows] == block) for block, rows in enumerate(members)]
         solved = executor.map("Comparing entities", _solve, (features, config), blocks)
         order = np.argsort(np.concatenate([rows[own] for rows, own in blocks]))
-        ridge, knn = (
-            TopWeights(
-                np.concatenate([part.columns for part in parts])[order],
-                np.concatenate([part.values for part in parts])[order],
-            )
-            for parts in zip(*solved, strict=True)
-        )
+        ridge, knn = (TopWeights.concatenate(parts)[order] for parts in zip(*solved, strict=True))
         return cls(ridge, knn, embedding.astype(np.float16))
 
 
@@ -91,7 +78,7 @@ def feature_rows(adjacency: Adjacency, types: Sparse, words: Sparse) -> Sparse:
     """Give the rows whose inner products are ``s``."""
     itself = eye_array(adjacency.entities, dtype=np.float32, format="csr")
     groups = {
-        "slots": adjacency.fillers.transposed.matrix[:, adjacency.slot_sizes > 1],
+        "slots": adjacency.shared_slots(),
         "neighbours": csr_array(adjacency.neighbours + itself),
         "roles": adjacency.role_counts,
         "types": types,

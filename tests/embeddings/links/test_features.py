@@ -7,11 +7,11 @@ import pytest
 from scipy.sparse import csr_array
 
 from extensa.embeddings.links.config import LinkConfig
-from extensa.embeddings.links.corruption import corrupt
 from extensa.embeddings.links.features.adjacency import Adjacency
 from extensa.embeddings.links.features.entity_text import EntityText
 from extensa.embeddings.links.features.extractor import LinkExtractor, RelationFeatures
 from extensa.embeddings.links.features.similarity import Similarity, feature_rows
+from extensa.embeddings.links.training_data import corrupt
 from extensa.kg._base.parallel import Executor
 
 ENTITIES, RELATIONS = 40, 3
@@ -23,7 +23,7 @@ def world(request):
     links = np.unique(random.integers([ENTITIES, RELATIONS, ENTITIES], size=(300, 3)), axis=0)
     types, words = (csr_array(random.random((ENTITIES, 6)) < 0.3, dtype="f") for _ in range(2))
     adjacency = Adjacency(links, ENTITIES, RELATIONS)
-    similarity = Similarity.fit(adjacency, types, words, LinkConfig(), Executor())
+    similarity = Similarity.fit(feature_rows(adjacency, types, words), LinkConfig(), Executor())
     return (
         links,
         types,
