@@ -22,9 +22,10 @@ from extensa.kg.readers.quad_builder import QuadBuilder
 
 def index_statements(builder: QuadBuilder) -> IndexedGraph:
     """Interpret the statements, and warn of what the user may have meant to be read."""
-    source = listed([name for name, _ in builder.sources]) or "The graph"
-    subjects = builder.subjects_by_source()
-    statements = with_origins(builder.finish(), subjects, builder.schema_sources)
+    source = listed([each.name for each in builder.sources if each.sha256]) or "The graph"
+    subjects = [each.subjects() for each in builder.sources]
+    schema_sources = [at for at, each in enumerate(builder.sources) if each.is_schema]
+    statements = with_origins(builder.finish(), subjects, schema_sources)
     statements = without_results(statements, source)
     term_types = TermTypes.of(statements, builder.options, builder.all_prefixes())
     graph = _numbered(term_types, builder)
@@ -69,7 +70,7 @@ def _numbered(term_types: TermTypes, builder: QuadBuilder) -> IndexedGraph:
         non_targets=np.flatnonzero(~is_target[entities.terms]),
         schema=number_schema(term_types, entities, classes, properties),
         statements=statements,
-        sources=[Source(*source) for source in builder.sources],
+        sources=[Source(each.name, each.sha256) for each in builder.sources if each.sha256],
         reading=asdict(options) | {"schema": [Path(path).name for path in options.schema]},
         prefixes=prefixes,
         base=statements.base,

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -24,37 +25,30 @@ FUZZY_DL = "http://www.semanticweb.org/ontologies/fuzzydl_ontology#"
 _PREDICTION = re.compile(rf"^<[^>\n]*> <([^>\n]*)> <[^>\n]*> \. {PREDICTED}", re.M)
 
 
-class PredictionFilter:
-    """Empties the marked lines of Turtle or N-Triples, wherever they stand, and counts them."""
+def without_predictions(blocks: Iterable[str], source: object) -> Iterator[tuple[int, str]]:
+    """Turn the marked lines of Turtle or N-Triples into comments, and warn of how many there were.
 
-    def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
-
-    def apply(self, lines: str) -> str:
-        """Give some whole lines, with the predictions turned into comments."""
-        if PREDICTED in lines:
-            predicates = _PREDICTION.findall(lines)
-            self._counts.update("type" if each == RDF + "type" else "link" for each in predicates)
-            lines = _PREDICTION.sub("#", lines)
-        return lines
-
-    def report(self, source: object) -> None:
-        """Say how many were set aside, if any were."""
-        for kind, count in self._counts.items():
-            report(
-                source,
-                f"set aside {counted(count, kind)} that extensa predicted",
-                remedy=f"To have one read as a fact, delete '{PREDICTED}' from its line",
-            )
-
-
-def report_predictions(source: object, line: int) -> None:
-    """Say that the rest of a file was set aside."""
-    report(
-        source,
-        f"set aside what follows line {line}, which marks it as extensa's predictions",
-        remedy="If you have checked them and want them read as facts, delete that line",
-    )
+    :param blocks: texts of whole lines. They end at a line that is :data:`PREDICTIONS_MARK`.
+    :returns: the number of each block's first line, and its text.
+    """
+    counts, line = Counter[str](), 1
+    for block in blocks:
+        end = ("\n" + block).find("\n" + PREDICTIONS_MARK)
+        text = block if end < 0 else block[:end]
+        if PREDICTED in text:
+            predicates = _PREDICTION.findall(text)
+            counts.update("type" if each == RDF + "type" else "link" for each in predicates)
+            text = _PREDICTION.sub("#", text)
+        yield line, text
+        line += text.count("\n")
+        if end >= 0:
+            what = f"set aside what follows line {line}, which marks it as extensa's predictions"
+            remedy = "If you have checked them and want them read as facts, delete that line"
+            report(source, what, remedy=remedy)
+            break
+    for kind, count in counts.items():
+        remedy = f"To have one read as a fact, delete '{PREDICTED}' from its line"
+        report(source, f"set aside {counted(count, kind)} that extensa predicted", remedy=remedy)
 
 
 def without_results(statements: Statements, source: str) -> Statements:

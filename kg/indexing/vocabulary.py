@@ -53,6 +53,8 @@ DESCRIPTION = (
     OBO + "IAO_0000115",
     "http://dbpedia.org/ontology/abstract",
 )
+#: The properties whose objects are text.
+TEXT = (*LABEL, *ALIAS, *DESCRIPTION)
 
 #: SKOS-XL states a label through a resource, whose literal form is the text.
 XL_LABEL = _SKOS_XL + "prefLabel"

@@ -14,7 +14,7 @@ CATALOG = "catalog-v001.xml"
 _FILE = re.compile(r"file:(//(localhost)?)?(?=/)(/(?=[A-Za-z]:))?")
 
 
-def namesake(iri: str, folder: Path) -> Path:
+def path_by_name(iri: str, folder: Path) -> Path:
     """Give the file in a folder that is named like the last segment of an IRI."""
     last = re.split(r"[/:\\]", unquote(re.split("[?#]", iri)[0]).rstrip("/"))[-1]
     return folder / last.replace("\0", "")[:200]

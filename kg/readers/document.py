@@ -1,7 +1,5 @@
 """One input file: its bytes, its text, and errors that say where in it they are."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from collections.abc import Iterator, Sequence
@@ -20,14 +18,16 @@ MAX_NESTING = 256
 
 _HEAD = 1 << 16
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
-#: The errors of zlib and of the other decompressors, which xopen chooses among.
-UNPACKING_ERRORS = {"error", "IsalError", "LZMAError", "ZstdError"}
+#: The errors that cannot be imported: those of the decompressors that xopen chooses among, and a
+#: panic in a library that is written in Rust.
+_LIBRARY_ERRORS = {"error", "IsalError", "LZMAError", "ZstdError", "PanicException"}
 #: UTF-32 comes first, because one of its marks starts like one of UTF-16.
 _BYTE_ORDER_MARKS = {
     "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
     "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
     "utf-8-sig": (codecs.BOM_UTF8,),
 }
+_PARSER_POSITION = re.compile(r"Parser error [^:]*: ")
 _COMMENTS = re.compile(r"(?:\s++|#[^\r\n]*+)*+")
 
 
@@ -50,7 +50,7 @@ class Document:
     def __str__(self) -> str:
         return str(self.origin or self.path)
 
-    @property
+    @cached_property
     def uri(self) -> str:
         """The file's own IRI."""
         return (self.origin or self.path).resolve().as_uri()
@@ -69,8 +69,8 @@ class Document:
     @cached_property
     def start(self) -> bytes:
         """The first bytes, decompressed."""
-        with self.binary() as stream:
-            return stream.read(_HEAD)
+        with self.open("rb") as stream:
+            return bytes(stream.read(_HEAD))
 
     @property
     def marked_encoding(self) -> str | None:
@@ -85,9 +85,16 @@ class Document:
         return _COMMENTS.sub("", text.replace("\0", ""), count=1)
 
     @contextmanager
-    def binary(self) -> Iterator[IO[bytes]]:
-        """Open the decompressed bytes."""
-        with self._open("rb") as stream:
+    def open(self, mode: Any, **options: Any) -> Iterator[Any]:
+        """Open the decompressed content, with the arguments of the built-in ``open``."""
+        if not self.path.is_file():
+            problem = "is not a plain file" if self.path.exists() else "does not exist"
+            raise InputError(f"{self} {problem}. Give the path of a file, a folder or an archive.")
+        remedy = "Check its permissions, and that it is whole and compressed as its name says"
+        with (
+            self.reporting("cannot be read", remedy),
+            xopen(self.path, mode, threads=0, **options) as stream,
+        ):
             yield stream
 
     @contextmanager
@@ -95,7 +102,7 @@ class Document:
         """Open the text: in the encoding of its byte order mark, the given one, or UTF-8."""
         encoding = self.marked_encoding or encoding or "utf-8"
         try:
-            with self._open("rt", encoding=encoding, newline=newline) as stream:
+            with self.open("rt", encoding=encoding, newline=newline) as stream:
                 yield stream
         except UnicodeError as error:
             raise self.error(
@@ -110,6 +117,21 @@ class Document:
         """Make the error for a fault in this file."""
         return kind(f"{self}{f', line {line}' if line else ''}: {message}.")
 
+    @contextmanager
+    def reporting(self, problem: str, remedy: str, *kinds: type[Exception]) -> Iterator[None]:
+        """Turn a failure of the system or of a decompressor, or an error of some kinds, into ours.
+
+        :raises InputError: with the problem, the library's own words and the remedy.
+        """
+        try:
+            yield
+        except BaseException as error:
+            is_known = isinstance(error, (OSError, EOFError, *kinds))
+            is_known |= type(error).__name__ in _LIBRARY_ERRORS
+            if not is_known or isinstance(error, InputError):
+                raise
+            raise self.error(None, f"{problem} ({error}). {remedy}") from error
+
     def too_deep(self, line: int | None, limit: int = MAX_NESTING) -> InputError:
         """Make the error for nesting past a limit."""
         return self.error(
@@ -123,7 +145,7 @@ class Document:
         found: dict[str, int] = {}
         encoding = encoding or self.marked_encoding or "utf-8"
         for needles in (whole, endings):
-            opened = self._open("rt", encoding=encoding, errors="replace")
+            opened = self.open("rt", encoding=encoding, errors="replace")
             # UTF-16 without its mark fails whatever is to be done with errors.
             with suppress(UnicodeError), opened as stream:
                 for number, line in enumerate(stream, 1):
@@ -134,19 +156,7 @@ class Document:
                             found.setdefault(text, number)
         return found
 
-    @contextmanager
-    def _open(self, mode: Any, **options: Any) -> Iterator[Any]:
-        if not self.path.is_file():
-            problem = "is not a plain file" if self.path.exists() else "does not exist"
-            raise InputError(f"{self} {problem}. Give the path of a file, a folder or an archive.")
-        try:
-            with xopen(self.path, mode, threads=0, **options) as stream:
-                yield stream
-        except Exception as error:
-            unpacking = type(error).__name__ in UNPACKING_ERRORS
-            if not unpacking and not isinstance(error, OSError | EOFError):
-                raise
-            raise InputError(
-                f"{self} cannot be read ({error}). Check its permissions, and that it is whole "
-                "and compressed as its name says."
-            ) from error
+
+def describe(error: SyntaxError) -> str:
+    """Give the message of pyoxigraph's parser without its position."""
+    return _PARSER_POSITION.sub("", error.msg, count=1)[:300]

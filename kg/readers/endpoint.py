@@ -2,9 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 from pyoxigraph import Quad, RdfFormat
 
@@ -12,8 +12,8 @@ from extensa.kg._base.errors import InputError
 from extensa.kg._base.warnings import report
 from extensa.kg.http_client import RefusedError, Remote
 from extensa.kg.readers.long_literals import parse_text
-from extensa.kg.readers.quad_builder import QuadBuilder
-from extensa.kg.readers.repair import is_iri, loose_blank, loose_iri, loose_literal
+from extensa.kg.readers.quad_builder import QuadBuilder, SourceQuads
+from extensa.kg.readers.repair import is_iri, lenient_blank, lenient_iri, lenient_literal
 
 #: The rows asked for at once. A store that caps its results gives fewer.
 PAGE = 100_000
@@ -35,14 +35,16 @@ _BLANK = re.compile(r"_:\S+")
 _DATASET = ("default-graph-uri", "named-graph-uri")
 
 Binding = dict[str, Any]
+Value = TypeVar("Value")
 
 
-def read_endpoint(url: str, builder: QuadBuilder) -> None:
+def read_endpoint(url: str, builder: QuadBuilder) -> SourceQuads:
     """Collect the chosen named graphs, or else the default graph and every named one.
 
     :raises InputError: if the endpoint fails, or its pages do not add up to its own count.
     """
     with Remote(url) as remote:
+        source = builder.begin_source(remote.name)
         endpoint = _Endpoint(remote, builder)
         patterns = endpoint.patterns()
         for pattern in patterns:
@@ -50,7 +52,8 @@ def read_endpoint(url: str, builder: QuadBuilder) -> None:
         # A blank node's label holds within one answer only, so all of them are asked for at once.
         groups = (f"{{ {pattern} FILTER {_HAS_BLANK} }}" for pattern in patterns)
         endpoint.read(" UNION ".join(groups), blank=True)
-    builder.sources.append((remote.name, endpoint.checksum()))
+    source.sha256 = endpoint.digest.hexdigest()
+    return source
 
 
 class _PagingError(InputError):
@@ -58,12 +61,14 @@ class _PagingError(InputError):
 
 
 class _Endpoint:
+    """Reads pages of statements into a builder.
+
+    :ivar digest: the SHA-256 of the pages so far.
+    """
+
     def __init__(self, remote: Remote, builder: QuadBuilder) -> None:
         self._remote, self._builder = remote, builder
-        self._digest = hashlib.sha256()
-
-    def checksum(self) -> str:
-        return self._digest.hexdigest()
+        self.digest = hashlib.sha256()
 
     def patterns(self) -> list[str]:
         """Give the patterns that cover the store. Those of named graphs bind ``?g``."""
@@ -76,9 +81,9 @@ class _Endpoint:
             return [f"GRAPH <{g}> {{ ?s ?p ?o }} BIND (<{g}> AS ?g)" for g in dict.fromkeys(graphs)]
         others = " && ".join(f"?g != <{graph}>" for graph in _SKIPPED_GRAPHS)
         try:
-            has_graphs = self._select("SELECT ?g WHERE { GRAPH ?g { ?s ?p ?o } } LIMIT 1")
+            has_graphs = self._select("SELECT ?g WHERE { GRAPH ?g { ?s ?p ?o } } LIMIT 1", bool)
         except RefusedError as error:
-            self._select("SELECT ?s WHERE { ?s ?p ?o } LIMIT 1")
+            self._select("SELECT ?s WHERE { ?s ?p ?o } LIMIT 1", bool)
             report(self._remote.name, "read the default graph alone", [str(error)])
             has_graphs = []
         if not has_graphs:
@@ -95,21 +100,18 @@ class _Endpoint:
         plain = f"SELECT {variables} WHERE {{ {pattern} }}"
         # Virtuoso refuses a large OFFSET beside ORDER BY, but not outside it.
         ordered = f"SELECT {variables} WHERE {{ {{ {plain} ORDER BY {variables} }} }}"
-        for query in (plain, ordered):
-            quads = chain.from_iterable(self._pages(query, pattern, blank))
+        try:
             try:
-                return self._builder.add_quads(quads, self._remote.name)
+                self._builder.add_quads(chain.from_iterable(self._pages(plain, pattern, blank)))
             except _PagingError:
-                if query is ordered:
-                    raise
-            except SyntaxError as error:
-                raise InputError(
-                    f"{self._remote.name} holds a statement that is not RDF ({error.msg}). "
-                    "Correct it in the store."
-                ) from error
-        return None
+                self._builder.add_quads(chain.from_iterable(self._pages(ordered, pattern, blank)))
+        except SyntaxError as error:
+            raise InputError(
+                f"{self._remote.name} holds a statement that is not RDF ({error.msg}). "
+                "Correct it in the store."
+            ) from error
 
-    def _pages(self, query: str, pattern: str, blank: bool) -> Iterator[Iterator[Quad]]:
+    def _pages(self, query: str, pattern: str, blank: bool) -> Iterator[Iterable[Quad]]:
         total = self._count(pattern)
         seen: set[int] = set()
         labels: set[str] = set()
@@ -123,7 +125,7 @@ class _Endpoint:
             seen.update(map(hash, lines))
             offset, fresh, pages = offset + len(lines), fresh + new, pages + 1
             text = "".join(lines).encode(errors="replace")
-            self._digest.update(text)
+            self.digest.update(text)
             yield parse_text(text.decode(), RdfFormat.N_QUADS)
         # A count that is still true rules out a change that shifted the pages.
         if fresh != total or (pages > 1 and self._count(pattern) != total):
@@ -158,49 +160,41 @@ class _Endpoint:
 
     def _lines(self, query: str, offset: int, limit: int) -> list[str]:
         """Give some rows of a query's answer as N-Quads."""
-        rows = self._select(f"{query} LIMIT {limit} OFFSET {offset}")
-        try:
-            return [
-                f"{_term(row['s'])} {_term(row['p'])} {_term(row['o'])} "
-                f"{_term(row['g']) if 'g' in row else ''} .\n"
-                for row in rows
-            ]
-        except (KeyError, TypeError, AttributeError) as error:
-            raise self._not_results() from error
+        return self._select(f"{query} LIMIT {limit} OFFSET {offset}", _nquad)
 
     def _count(self, pattern: str, what: str = "*") -> int:
-        rows = self._select(f"SELECT (COUNT({what}) AS ?n) WHERE {{ {pattern} }}")
-        try:
-            return int(rows[0]["n"]["value"]) if rows else 0
-        except (KeyError, TypeError, ValueError) as error:
-            raise self._not_results() from error
+        query = f"SELECT (COUNT({what}) AS ?n) WHERE {{ {pattern} }}"
+        return next(iter(self._select(query, lambda row: int(row["n"]["value"]))), 0)
 
-    def _select(self, query: str) -> list[Binding]:
+    def _select(self, query: str, read_row: Callable[[Binding], Value]) -> list[Value]:
         accept = {"Accept": "application/sparql-results+json"}
         # RDF4J and GraphDB would add their inferences, by which every axiom confirms itself.
         params = {"query": query, "infer": "false"}
         response = self._remote.request("GET", params=params, headers=accept)
         try:
-            return list(response.json()["results"]["bindings"])
-        except (KeyError, TypeError, ValueError, RecursionError) as error:
-            raise self._not_results() from error
+            return list(map(read_row, response.json()["results"]["bindings"]))
+        except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
+            raise InputError(
+                f"{self._remote.name} did not answer with whole SPARQL results. Give the address "
+                "of a query endpoint, which often ends in /sparql or /query. To read a file, "
+                "download it."
+            ) from error
 
-    def _not_results(self) -> InputError:
-        return InputError(
-            f"{self._remote.name} did not answer with whole SPARQL results. Give the address of "
-            "a query endpoint, which often ends in /sparql or /query. To read a file, download it."
-        )
+
+def _nquad(row: Binding) -> str:
+    graph = _term(row["g"]) if "g" in row else ""
+    return f"{_term(row['s'])} {_term(row['p'])} {_term(row['o'])} {graph} .\n"
 
 
 def _term(node: Binding) -> str:
     value = node["value"]
     match node["type"]:
         case "uri":
-            return loose_iri(value)
+            return lenient_iri(value)
         case "bnode":
-            return loose_blank(value)
+            return lenient_blank(value)
         case "triple":
             parts = (_term(value[key]) for key in ("subject", "predicate", "object"))
             return f"<<( {' '.join(parts)} )>>"
         case _:
-            return loose_literal(str(value), node.get("xml:lang"), node.get("datatype"))
+            return lenient_literal(str(value), node.get("xml:lang"), node.get("datatype"))

@@ -5,12 +5,13 @@ string is replaced by a short key before it is parsed, and put back in the state
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from io import BytesIO
 from itertools import chain, islice
-from typing import Any
+from typing import IO, Any, cast
 from uuid import uuid4
 
-from pyoxigraph import Literal, Quad, RdfFormat, Triple, parse
+from pyoxigraph import Literal, Quad, QuadParser, RdfFormat, Triple, parse
 
 #: The characters from which a string is set aside. Each takes up to four bytes.
 LONG = 2_000_000
@@ -28,44 +29,31 @@ _PIECE = re.compile(r"(?:[^\\]{1,1000}|(?:\\u....){1,2}|\\U.{8}|\\.){1,1000}", r
 _BATCH = 128
 
 
-class LongLiterals:
-    """The strings that were set aside from one document."""
+class LenientParser:
+    """The quads of a document that comes in blocks of whole tokens.
 
-    def __init__(self) -> None:
-        self._texts: dict[str, str] = {}
+    Iterating raises ``SyntaxError`` at the first fault.
+    """
 
-    def shorten(self, text: str) -> str:
-        """Replace the long strings among some whole tokens. The lines keep their numbers."""
-        if len(text) <= LONG:
-            return text
-        may_be_long = '"""' in text or "'''" in text or max(map(len, text.split("\n"))) > LONG
-        return _TOKEN.sub(self._set_aside, text) if may_be_long else text
+    def __init__(self, blocks: Iterable[str], syntax: RdfFormat, base_iri: str | None) -> None:
+        self._input = _ShortenedText(blocks)
+        stream = cast("IO[bytes]", self._input)
+        self._parser = parse(stream, syntax, base_iri=base_iri, lenient=True)
+        self._restored: set[str] = set()
 
-    def restore(self, quads: Iterator[Quad]) -> Iterator[list[Quad]]:
-        """Put the strings back, in batches, so that other documents cost no work per statement.
+    @property
+    def prefixes(self) -> dict[str, str]:
+        """The prefixes that the document has declared so far."""
+        return self._parser.prefixes
 
-        :raises SyntaxError: if a long token was not a literal.
-        """
-        restored: set[str] = set()
+    def __iter__(self) -> Iterator[Quad]:
+        return chain.from_iterable(self._batches())
 
-        def term(node: Any) -> Any:
-            if isinstance(node, Triple):
-                return Triple(node.subject, node.predicate, term(node.object))
-            if not isinstance(node, Literal) or node.value not in self._texts:
-                return node
-            restored.add(node.value)
-            text = self._texts[node.value]
-            if node.language:
-                return Literal(text, language=node.language, direction=node.direction)
-            return Literal(text, datatype=node.datatype)
-
-        def quad(old: Quad) -> Quad:
-            new = term(node := old.object)
-            return old if new is node else Quad(old.subject, old.predicate, new, old.graph_name)
-
+    def _batches(self) -> Iterator[list[Quad]]:
+        """Put the strings back in batches, so that other documents cost no work per statement."""
         try:
-            while batch := list(islice(quads, _BATCH)):
-                yield list(map(quad, batch)) if self._texts else batch
+            while batch := list(islice(self._parser, _BATCH)):
+                yield list(map(self._restore, batch)) if self._input.strings else batch
         except MemoryError as error:
             if "buffer maximal size" not in str(error):
                 raise
@@ -74,9 +62,46 @@ class LongLiterals:
                 raise
             raise SyntaxError(f"a long literal is not valid ({error})") from error
         else:
-            if len(restored) == len(self._texts):
+            if len(self._restored) == len(self._input.strings):
                 return
         raise SyntaxError("a token other than a literal is too long, or is never closed")
+
+    def _restore(self, node: Any) -> Any:
+        """Give a quad or a term with its string in place of a key."""
+        if isinstance(node, Quad | Triple):
+            subject, predicate, old, *graph = node
+            new = self._restore(old)
+            return node if new is old else type(node)(subject, predicate, new, *graph)
+        if not isinstance(node, Literal) or node.value not in self._input.strings:
+            return node
+        self._restored.add(node.value)
+        text = self._input.strings[node.value]
+        if node.language:
+            return Literal(text, language=node.language, direction=node.direction)
+        return Literal(text, datatype=node.datatype)
+
+
+class _ShortenedText:
+    """Blocks of text as a binary file, with keys for long strings. Lines keep their numbers.
+
+    :ivar strings: the string that each key stands for.
+    """
+
+    def __init__(self, blocks: Iterable[str]) -> None:
+        self.strings: dict[str, str] = {}
+        self._blocks = iter(blocks)
+        self._pending = BytesIO()
+
+    def read(self, size: int) -> bytes:
+        if data := self._pending.read(size):
+            return data
+        text = next(self._blocks, "")
+        if len(text) > LONG and (
+            '"""' in text or "'''" in text or max(map(len, text.split("\n"))) > LONG
+        ):
+            text = _TOKEN.sub(self._set_aside, text)
+        self._pending = BytesIO(text.encode())
+        return self._pending.read(size)
 
     def _set_aside(self, match: re.Match[str]) -> str:
         token = match[0]
@@ -84,7 +109,7 @@ class LongLiterals:
             return token
         quotes = 3 if token[1] == token[0] else 1
         key = uuid4().hex
-        self._texts[key] = "".join(map(_unescape, _PIECE.findall(token[quotes:-quotes])))
+        self.strings[key] = "".join(map(_unescape, _PIECE.findall(token[quotes:-quotes])))
         return "\n" * token.count("\n") + f'"{key}"'
 
 
@@ -97,13 +122,10 @@ def _unescape(piece: str) -> str:
     return str(next(quads)[2].value)
 
 
-def parse_text(text: str, syntax: RdfFormat, base_iri: str | None = None) -> Iterator[Quad]:
-    """Parse leniently, with no limit on the length of a literal.
-
-    :raises SyntaxError: at the first fault.
-    """
+def parse_text(
+    text: str, syntax: RdfFormat, base_iri: str | None = None
+) -> QuadParser | LenientParser:
+    """Parse leniently, with no limit on the length of a literal."""
     if len(text) <= LONG:
         return parse(text, syntax, base_iri=base_iri, lenient=True)
-    long = LongLiterals()
-    quads = parse(long.shorten(text), syntax, base_iri=base_iri, lenient=True)
-    return chain.from_iterable(long.restore(quads))
+    return LenientParser([text], syntax, base_iri)

@@ -1,10 +1,9 @@
 """Gathering the statements of several sources into one table of terms."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, count
 from typing import Any
 
@@ -16,29 +15,45 @@ from extensa.kg._base.errors import InputError
 from extensa.kg._base.warnings import PLACES_SHOWN, counted, report
 from extensa.kg.namespaces import DEFAULT_BASE, STANDARD_PREFIXES, expand, mint
 from extensa.kg.quads import DEFAULT_GRAPH, Statements, distinct_rows
+from extensa.kg.readers.document import Document
 from extensa.kg.readers.options import ReadOptions
 from extensa.kg.readers.repair import is_iri, repair_iri, repair_literal
 
 _PREFIX = re.compile(r"([A-Za-z]([\w.-]*[\w-])?)?")
-_RUNAWAY = re.compile(r"\s<\w+:|\n.*<", re.DOTALL)
+#: The start of another IRI within an IRI, which shows that its ``>`` is missing.
+_UNCLOSED_IRI = re.compile(r"\s<\w+:|\n.*<", re.DOTALL)
 
 
-#: Gives the line on which each of some texts first occurs, where it can be found.
-Locator = Callable[[Sequence[str]], Mapping[str, int]]
-#: The number of each blank node of one source.
-BlankScope = defaultdict[BlankNode, int]
+@dataclass(eq=False)
+class SourceQuads:
+    """What was read from one file, archive, endpoint or frame.
+
+    :param sha256: empty for a graph in memory, which results do not list as a source.
+    :param is_schema: whether the user named it as schema.
+    :param blocks: rows of subject, predicate, object and graph, as indices of terms.
+    """
+
+    name: str
+    sha256: str = ""
+    is_schema: bool = False
+    blocks: list[Ints] = field(default_factory=list)
+
+    def subjects(self) -> Ints:
+        """Give the distinct subjects."""
+        columns = (block[:, :1] for block in self.blocks)
+        return distinct_rows(np.concatenate([np.empty((0, 1), np.int32), *columns])).ravel()
 
 
 class QuadBuilder:
     """The statements read so far.
 
     :ivar prefixes: the prefixes declared so far. The first declaration of each stands.
-    :ivar sources: the name and SHA-256 of each source.
-    :ivar blocks: the rows of terms, one array per call that added any.
-    :ivar block_sources: the position of each block's source.
-    :ivar source: the position of the source that is being read.
-    :ivar schema_sources: the positions of the sources that the user named as schema.
+    :ivar sources: the sources, in the order in which they were begun.
+    :ivar source: the one to which statements are added.
+    :ivar terms: the index of each term, in N-Triples syntax. Looking a new one up adds it.
     """
+
+    source: SourceQuads
 
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
@@ -57,101 +72,67 @@ class QuadBuilder:
                     f"'{text}' does not declare a prefix. Write it like "
                     "HP=http://purl.obolibrary.org/obo/HP_"
                 )
-        self.sources: list[tuple[str, str]] = []
-        self.blocks: list[Ints] = []
-        self.block_sources: list[int] = []
-        self.source = 0
-        self.schema_sources: set[int] = set()
-        self._ids: defaultdict[str, int] = defaultdict(count(1).__next__, {"": DEFAULT_GRAPH})
+        self.sources: list[SourceQuads] = []
+        self.terms: dict[str, int] = defaultdict(count(1).__next__, {"": DEFAULT_GRAPH})
         self._written: list[int] = []
-        self._blank_numbers = count(1)
+        self._blank_labels = map("_:b{}".format, count(1))
 
-    def begin_source(self, name: str, sha256: str) -> int:
-        """Record a source, and give its position. What is added from now on belongs to it."""
-        self.source = len(self.sources)
-        self.sources.append((name, sha256))
+    def begin_source(self, name: str, sha256: str = "") -> SourceQuads:
+        """Add a source, to which the statements that follow belong."""
+        self.source = SourceQuads(name, sha256)
+        self.sources.append(self.source)
         return self.source
 
     @property
-    def terms(self) -> Iterable[str]:
-        """The terms so far, in N-Triples syntax."""
-        return self._ids.keys()
+    def blocks(self) -> list[Ints]:
+        """The rows of all sources."""
+        return [block for source in self.sources for block in source.blocks]
 
-    def pairs(self, iri: str, first_block: int = 0) -> Ints:
-        """Give the subject and object of each statement so far that has a property."""
-        blocks = self.blocks[first_block:]
-        found = [block[block[:, 1] == term, ::2] for term in self.find([iri]) for block in blocks]
+    def pairs(self, blocks: Sequence[Ints], *iris: str) -> Ints:
+        """Give the subject and object of the statements in some blocks with some properties."""
+        found = [block[block[:, 1] == term, ::2] for term in self.find(iris) for block in blocks]
         return np.concatenate([np.empty((0, 2), np.int32), *found])
-
-    def blank_scope(self) -> BlankScope:
-        """Start numbering the blank nodes of a source."""
-        return defaultdict(self._blank_numbers.__next__)
 
     def intern(self, terms: Iterable[str]) -> Ints:
         """Give the index of each term, which must be valid N-Triples."""
-        return np.fromiter(map(self._ids.__getitem__, terms), np.int32)
+        return np.fromiter(map(self.terms.__getitem__, terms), np.int32)
 
     def find(self, iris: Iterable[str]) -> list[int]:
         """Give the indices of those IRIs that have been seen."""
-        return [self._ids[term] for iri in iris if (term := f"<{iri}>") in self._ids]
+        return [self.terms[term] for iri in iris if (term := f"<{iri}>") in self.terms]
 
     def iris(self, terms: Ints) -> set[str]:
         """Give the IRIs among some terms."""
-        texts = list(self._ids) if len(terms) else []
+        texts = list(self.terms) if len(terms) else []
         return {texts[term][1:-1] for term in terms.tolist() if texts[term].startswith("<")}
 
-    def blank_terms(self, number: int) -> Ints:
-        """Give some new blank nodes."""
-        return self.intern(f"_:b{next(self._blank_numbers)}" for _ in range(number))
+    def blank_term(self) -> str:
+        """Give a new blank node."""
+        return next(self._blank_labels)
 
     def name_term(self, name: str) -> str:
         """Give the term for a table's name, and remember that it was written so."""
         term = f"<{mint(name, self.base)}>"
-        self._written.append(self._ids[term])
+        self._written.append(self.terms[term])
         return term
 
-    def add_rows(self, rows: Ints) -> None:
-        """Add rows of subject, predicate and object to the default graph."""
-        self._add_block(np.pad(rows, ((0, 0), (0, 1))))
+    def add_quads(self, quads: Iterable[Quad], document: Document | None = None) -> None:
+        """Add quads, or nothing if reading them fails.
 
-    def _add_block(self, block: Ints) -> None:
-        self.blocks.append(block)
-        self.block_sources.append(self.source)
-
-    def add_quads(
-        self,
-        quads: Iterable[Quad],
-        source: str,
-        *,
-        blanks: BlankScope | None = None,
-        locate: Locator = lambda texts: {},
-    ) -> None:
-        """Add the quads of one source, or nothing if reading them fails.
-
-        Blank nodes are numbered in order of appearance, apart from those of other sources.
+        Blank nodes are numbered in order of appearance, apart from those of other calls.
         Illegal IRIs and literals are repaired, with a warning.
+
+        :param document: the file that holds them, in which the warning looks for their lines.
         """
         # No Python code runs per statement: each step of this pipeline is built in.
-        seen: defaultdict[Any, int] = defaultdict(count().__next__)
-        rows = np.fromiter(map(seen.__getitem__, chain.from_iterable(quads)), np.int32)
-        writer = _TermWriter(self.blank_scope() if blanks is None else blanks, self.base)
-        ids = self.intern(map(writer.write, seen))
-        for iri in filter(_RUNAWAY.search, writer.repairs):
-            start = iri.split("<")[0].strip().partition("\n")[0]
-            line = locate([start]).get(start)
-            raise InputError(
-                f"{source}{f', line {line}' if line else ''}: the IRI <{start[:200]} runs on into "
-                "what follows. Close it with >."
-            )
-        self._add_block(ids[rows].reshape(-1, 4))
-        if writer.repairs:
-            shown = list(writer.repairs)[:PLACES_SHOWN]
-            lines = locate(shown)
-            places = [
-                (f"line {lines[text]}: " if text in lines else "") + writer.repairs[text]
-                for text in shown
-            ]
-            report(source, f"repaired {counted(len(writer.repairs), 'illegal term')}", places)
+        nodes: dict[Any, int] = defaultdict(count().__next__)
+        rows = np.fromiter(map(nodes.__getitem__, chain.from_iterable(quads)), np.int32)
+        blanks: dict[BlankNode, str] = defaultdict(self.blank_term)
+        repairs: dict[str, str] = {}
+        terms = self.intern(self._term(node, blanks, repairs) for node in nodes)
+        if repairs:
+            _report_repairs(repairs, str(document or self.source.name), document)
+        self.source.blocks.append(terms[rows].reshape(-1, 4))
 
     def add_prefixes(self, prefixes: Mapping[str, str]) -> None:
         """Remember the prefixes that Turtle and SPARQL can write."""
@@ -163,22 +144,15 @@ class QuadBuilder:
         """Give the declared prefixes, the standard ones, and ``:`` for the names of tables."""
         return ({"": self.base} if self._written else {}) | self.prefixes | STANDARD_PREFIXES
 
-    def subjects_by_source(self) -> list[Ints]:
-        """Give the distinct subjects of each source. Call it before :meth:`finish`."""
-        subjects: list[list[Ints]] = [[np.empty(0, np.int32)] for _ in self.sources]
-        for source, block in zip(self.block_sources, self.blocks, strict=True):
-            if self.sources:
-                subjects[source].append(block[:, 0])
-        return [distinct_rows(np.concatenate(parts)[:, None]).ravel() for parts in subjects]
-
     def finish(self) -> Statements:
-        """Give the distinct statements."""
+        """Give the distinct statements, and free the sources' blocks."""
         rows = np.concatenate([np.empty((0, 4), np.int32), *self._chosen_blocks()])
-        self.blocks.clear()
+        for source in self.sources:
+            source.blocks.clear()
         # Few terms are predicates or graphs. Ranked, they let a row fit into one integer.
         ranked = {}
         for column in (1, 3):
-            used = np.zeros(len(self._ids), bool)
+            used = np.zeros(len(self.terms), bool)
             used[rows[:, column]] = True
             ranked[column] = np.flatnonzero(used)
             rows[:, column] = (np.cumsum(used, dtype=np.int32) - 1)[rows[:, column]]
@@ -186,7 +160,7 @@ class QuadBuilder:
         for column, terms in ranked.items():
             rows[:, column] = terms[rows[:, column]]
         written = distinct_rows(np.array(self._written, np.int32)[:, None]).ravel()
-        return Statements(list(self._ids), rows, written, self.base)
+        return Statements(list(self.terms), rows, written, self.base)
 
     def _chosen_blocks(self) -> list[Ints]:
         """Keep the chosen graphs of the blocks that have named graphs, and the others whole."""
@@ -204,32 +178,42 @@ class QuadBuilder:
             for block in self.blocks
         ]
 
+    def _term(self, node: Any, blanks: dict[BlankNode, str], repairs: dict[str, str]) -> str:
+        """Write a node as valid N-Triples. The default graph is the empty text.
 
-class _TermWriter:
-    """Writes one source's terms as valid N-Triples, and notes what it had to repair."""
-
-    def __init__(self, blanks: BlankScope, base: str) -> None:
-        self.repairs: dict[str, str] = {}
-        self._base = base
-        self._blanks = blanks
-
-    def write(self, node: Any) -> str:
+        :param repairs: gains a description of each repair, under the text that was illegal.
+        """
         kind = type(node)
         if kind is NamedNode:
-            iri = node.value
-            if is_iri(iri):
+            if is_iri(iri := node.value):
                 return f"<{iri}>"
-            term = f"<{repair_iri(iri, self._base)}>"
-            self.repairs[iri] = f"<{iri}> is read as {term}"
+            term = f"<{repair_iri(iri, self.base)}>"
+            repairs[iri] = f"<{iri}> is read as {term}"
             return term
         if kind is Literal:
             term = str(node)
-            if term[-1] == '"' or (repaired := repair_literal(term, self._base)) is term:
+            if term[-1] == '"' or (repaired := repair_literal(term, self.base)) is term:
                 return term
-            self.repairs[node.value] = f"{term} is read as {repaired}"
+            repairs[node.value] = f"{term} is read as {repaired}"
             return repaired
-        if kind is BlankNode:
-            return f"_:b{self._blanks[node]}"
         if kind is Triple:
-            return f"<<( {' '.join(map(self.write, node))} )>>"
-        return ""  # The default graph.
+            return f"<<( {' '.join(self._term(part, blanks, repairs) for part in node)} )>>"
+        return blanks[node] if kind is BlankNode else ""
+
+
+def _report_repairs(repairs: Mapping[str, str], source: str, document: Document | None) -> None:
+    """Warn of the terms that were repaired.
+
+    :raises InputError: if one is an IRI that was never closed.
+    """
+    for iri in filter(_UNCLOSED_IRI.search, repairs):
+        start = iri.split("<")[0].strip().partition("\n")[0]
+        line = document and document.locate([start]).get(start)
+        raise InputError(
+            f"{source}{f', line {line}' if line else ''}: the IRI <{start[:200]} runs on into "
+            "what follows. Close it with >."
+        )
+    shown = list(repairs)[:PLACES_SHOWN]
+    lines = document.locate(shown) if document else {}
+    places = [(f"line {lines[text]}: " if text in lines else "") + repairs[text] for text in shown]
+    report(source, f"repaired {counted(len(repairs), 'illegal term')}", places)

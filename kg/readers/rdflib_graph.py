@@ -12,9 +12,7 @@ from extensa.kg._base.errors import InputError
 from extensa.kg.readers.long_literals import parse_text
 from extensa.kg.readers.options import ReadOptions
 from extensa.kg.readers.quad_builder import QuadBuilder
-from extensa.kg.readers.repair import loose_blank, loose_iri, loose_literal
-
-_SOURCE = "The rdflib graph"
+from extensa.kg.readers.repair import lenient_blank, lenient_iri, lenient_literal
 
 
 def read_rdflib(graph: rdflib.Graph, options: ReadOptions) -> QuadBuilder:
@@ -30,23 +28,19 @@ def read_rdflib(graph: rdflib.Graph, options: ReadOptions) -> QuadBuilder:
     # Sorted, because rdflib's order changes from run to run.
     text = "".join(sorted(_lines(graph)))
     builder = QuadBuilder(options)
+    builder.begin_source("The rdflib graph")
     try:
-        quads = parse_text(text, RdfFormat.N_QUADS)
-        builder.add_quads(quads, _SOURCE)
+        builder.add_quads(parse_text(text, RdfFormat.N_QUADS))
     except SyntaxError as error:
         line = text.split("\n")[(error.lineno or 1) - 1]
         raise InputError(
-            f"{_SOURCE} holds a statement that is not RDF. Remove {line[:300]}"
+            f"The rdflib graph holds a statement that is not RDF. Remove {line[:300]}"
         ) from error
     # rdflib binds some thirty prefixes of its own accord.
     own = set(rdflib.Graph().namespaces())
-    builder.add_prefixes(
-        {
-            prefix: str(namespace)
-            for prefix, namespace in graph.namespaces()
-            if (prefix, namespace) not in own or f"<{namespace}" in text
-        }
-    )
+    for prefix, namespace in sorted(graph.namespaces()):
+        if (prefix, namespace) not in own or f"<{namespace}" in text:
+            builder.add_prefixes({prefix: str(namespace)})
     return builder
 
 
@@ -65,9 +59,9 @@ def _lines(graph: rdflib.Graph) -> Iterator[str]:
 def _term(node: Node) -> str:
     """Write a term for a lenient parser, which leaves repairs to the builder."""
     if isinstance(node, rdflib.URIRef):
-        return loose_iri(str(node))
+        return lenient_iri(str(node))
     if isinstance(node, rdflib.BNode):
-        return loose_blank(str(node))
+        return lenient_blank(str(node))
     if isinstance(node, rdflib.Literal):
-        return loose_literal(str(node), node.language, node.datatype and str(node.datatype))
+        return lenient_literal(str(node), node.language, node.datatype and str(node.datatype))
     return node.n3()

@@ -40,12 +40,12 @@ GRAPH_READERS = (
         (*turtle.LINE_SUFFIXES, *turtle.NESTED_SUFFIXES),
     ),
 )
-#: The readers of tables. The last reads whatever fits no other.
-TABLE_READERS = (
+#: Those, and the readers of tables. The last reads whatever fits no other.
+READERS = (
+    *GRAPH_READERS,
     Reader(spreadsheets.read_workbook, r"PK\x03\x04|\xd0\xcf\x11\xe0", spreadsheets.SUFFIXES),
     Reader(text.read_table, "(?!)", (".tsv", ".csv", ".tab", ".txt", ".gaf", ".hpoa")),
 )
-READERS = (*GRAPH_READERS, *TABLE_READERS)
 
 #: The openings of what people mistake for a graph file, and what to do about each.
 _REFUSED = {

@@ -66,19 +66,19 @@ def _legal_suffix(suffix: str, base: str) -> str:
         return ""
 
 
-def loose_iri(iri: str) -> str:
+def lenient_iri(iri: str) -> str:
     """Write an IRI, legal or not, so that a lenient parser reads it to its end."""
     return "<" + _UNREADABLE.sub(lambda match: f"\\u{ord(match[0]):04X}", iri) + ">"
 
 
-def loose_blank(label: str) -> str:
+def lenient_blank(label: str) -> str:
     """Write a blank node, whatever its label."""
     return f"_:n{label.encode(errors='replace').hex()}"
 
 
-def loose_literal(text: str, language: str | None, datatype: str | None) -> str:
+def lenient_literal(text: str, language: str | None, datatype: str | None) -> str:
     """Write a literal for a lenient parser."""
     quoted = json.dumps(text, ensure_ascii=False)
     if language:
         return f"{quoted}@{language.replace('_', '-')}"
-    return f"{quoted}^^{loose_iri(datatype)}" if datatype else quoted
+    return f"{quoted}^^{lenient_iri(datatype)}" if datatype else quoted

@@ -13,14 +13,15 @@ from extensa.kg._base.checksum import Checksum
 from extensa.kg._base.errors import InputError
 from extensa.kg._base.warnings import counted, grouped_warnings, listed, report
 from extensa.kg.namespaces import OWL, RDF, is_url
-from extensa.kg.readers.catalog import CATALOG, namesake, stated_paths
+from extensa.kg.readers.catalog import CATALOG, path_by_name, stated_paths
 from extensa.kg.readers.containers import ARCHIVE_SUFFIXES, is_archive, list_folder, unpack
 from extensa.kg.readers.document import Document, NotAGraphError
 from extensa.kg.readers.options import ReadOptions, check_scopes
-from extensa.kg.readers.quad_builder import QuadBuilder
+from extensa.kg.readers.quad_builder import QuadBuilder, SourceQuads
 from extensa.kg.readers.registry import GRAPH_READERS, READERS, find_reader
 from extensa.kg.readers.tabular.cells import Cells
 from extensa.kg.readers.tabular.spreadsheets import Frame, read_frame
+from extensa.kg.readers.tabular.statements import add_tables
 
 Input = str | os.PathLike[str] | Frame
 
@@ -40,25 +41,15 @@ def read_sources(inputs: Sequence[Input], options: ReadOptions) -> QuadBuilder:
     with ExitStack() as cleanup:
         reading = _Reading(builder, cleanup)
         reading.read_all(inputs)
-        reading.met.clear()
+        reading.is_schema = True
         reading.read_all(options.schema)
-        builder.schema_sources = reading.met
-        check_scopes(options, [cells.columns.table for _, cells in reading.tables])
-        if reading.tables:
-            from extensa.kg.readers.tabular.statements import add_tables
-
-            add_tables(reading.tables, builder)
-
-        filled = {
-            at for at, rows in zip(builder.block_sources, builder.blocks, strict=True) if len(rows)
-        }
-        empty = [name for at, (name, _) in enumerate(builder.sources) if at not in filled]
-        if not filled:
-            raise InputError(
-                f"{listed(empty)}: found no statements. Check that it is the right one."
-            )
-        if empty:
-            report(listed(empty), "read no statements")
+    check_scopes(options, [cells.name for cells in reading.tables])
+    add_tables(reading.tables, builder)
+    empty = [source.name for source in builder.sources if not any(map(len, source.blocks))]
+    if len(empty) == len(builder.sources):
+        raise InputError(f"{listed(empty)}: found no statements. Check that it is the right one.")
+    if empty:
+        report(listed(empty), "read no statements")
     return builder
 
 
@@ -66,14 +57,14 @@ class _Reading:
     """Reads each input once, and keeps track of ``owl:imports``.
 
     :ivar tables: the tables whose statements are still to be added, each with its source.
-    :ivar met: the sources that were asked for, whether or not they had been read before.
+    :ivar is_schema: whether the inputs that are being read were named as schema.
     """
 
     def __init__(self, builder: QuadBuilder, cleanup: ExitStack) -> None:
-        self.tables: list[tuple[int, Cells]] = []
+        self.tables: dict[Cells, SourceQuads] = {}
+        self.is_schema = False
         self._builder, self._cleanup = builder, cleanup
-        self.met: set[int] = set()
-        self._seen: dict[str, int] = {}
+        self._seen: dict[str, SourceQuads] = {}
         self._folders: dict[Path, None] = {}
         self._imports: deque[tuple[Document, str]] = deque()
 
@@ -82,25 +73,27 @@ class _Reading:
             if isinstance(each, Frame):
                 name = f"frame {len(self._builder.sources) + 1}"
                 cells = read_frame(each, name, self._builder.options)
-                self.tables.append((self._builder.begin_source(name, cells.sha256()), cells))
+                self.tables[cells] = self._builder.begin_source(name, cells.sha256())
             elif isinstance(each, str) and is_url(each):
-                self._read_endpoint(each)
+                from extensa.kg.readers.endpoint import read_endpoint
+
+                if each not in self._seen:
+                    self._seen[each] = read_endpoint(each, self._builder)
+                self._seen[each].is_schema |= self.is_schema
             else:
                 self._read_path(Path(each).expanduser())
         self._follow_imports()
 
-    def _is_new(self, address: str, *, in_archive: bool = False) -> bool:
-        """Note that an address is the next source, or part of the latest. Say if it is new."""
-        is_new = address not in self._seen
-        self._builder.source = len(self._builder.sources) - in_archive
-        self.met.add(self._seen.setdefault(address, self._builder.source))
+    def _begin(self, document: Document) -> bool:
+        """Begin a file's source, unless it has been read before. Say whether it is new.
+
+        A file in an archive is part of the archive's source.
+        """
+        is_new = document.uri not in self._seen
+        if is_new and not document.origin:
+            self._builder.begin_source(document.path.name, Checksum.of(document.path).sha256)
+        self._seen.setdefault(document.uri, self._builder.source).is_schema |= self.is_schema
         return is_new
-
-    def _read_endpoint(self, url: str) -> None:
-        from extensa.kg.readers.endpoint import read_endpoint
-
-        if self._is_new(url):
-            read_endpoint(url, self._builder)
 
     def _read_path(self, path: Path) -> None:
         document = Document(path, self._builder.options.base)
@@ -109,10 +102,9 @@ class _Reading:
         elif not is_archive(document):
             self._folders.update({path.resolve().parent: None, path.parent.resolve(): None})
             self._read_file(document)
-        elif self._is_new(document.uri):
+        elif self._begin(document):
             folder = Path(self._cleanup.enter_context(TemporaryDirectory(prefix="extensa-")))
             unpack(document, folder)
-            self._builder.begin_source(path.name, Checksum.of(path).sha256)
             self._read_folder(folder, path)
 
     def _read_folder(self, folder: Path, archive: Path | None) -> None:
@@ -126,6 +118,7 @@ class _Reading:
             inside = path.relative_to(folder)
             document = Document(path, self._builder.options.base, archive and archive / inside)
             is_prose = document.suffix == ".txt" and "\t" not in document.head
+            source_count = len(self._builder.sources)
             try:
                 if document.suffix in ARCHIVE_SUFFIXES and not archive:
                     self._read_path(path)
@@ -136,6 +129,7 @@ class _Reading:
             except NotAGraphError as error:
                 if document.suffix in _RDF_SUFFIXES:
                     raise
+                del self._builder.sources[source_count:]
                 unknown.append(error)
                 passed.insert(0, str(inside))
         if len(passed) == len(paths):
@@ -155,33 +149,29 @@ class _Reading:
 
     def _read_file(self, document: Document) -> None:
         """Read a file as a source of its own or, if it is in an archive, as part of that."""
-        if not self._is_new(document.uri, in_archive=bool(document.origin)):
+        reader, builder = find_reader(document), self._builder
+        if not self._begin(document):
             return
         # An archive's member is also known by the path of its copy, which imports lead to.
-        self._seen[document.path.resolve().as_uri()] = self._builder.source
-        builder, start = self._builder, len(self._builder.blocks)
-        tables = find_reader(document).read(document, builder) or ()
-        if not document.origin:
-            builder.begin_source(document.path.name, Checksum.of(document.path).sha256)
-        self.tables += [(builder.source, cells) for cells in tables]
-        imported = builder.iris(builder.pairs(OWL + "imports", start)[:, 1])
+        source = self._seen[document.path.resolve().as_uri()] = builder.source
+        start = len(source.blocks)
+        self.tables |= dict.fromkeys(reader.read(document, builder) or (), source)
+        imported = builder.iris(builder.pairs(source.blocks[start:], OWL + "imports")[:, 1])
         self._imports += [(document, iri) for iri in sorted(imported)]
 
     def _follow_imports(self) -> None:
         """Read the imports that lie in or under the folders of the inputs."""
-        known: set[str] = set()
         missing: dict[Document, list[str]] = {}
-        blocks = -1
+        known = _ontologies(self._builder) if self._imports else set()
         while self._imports:
             document, iri = self._imports.popleft()
-            if blocks != (blocks := len(self._builder.blocks)):
-                known = _ontologies(self._builder)
             if iri in self._seen or iri.rstrip("/#") in known:
                 continue
             if (path := next(self._copies(iri, document), None)) is None:
                 missing.setdefault(document, []).append(f"<{iri}>")
             else:
                 self._read_file(Document(path, document.base))
+                known = _ontologies(self._builder)
         for document, iris in missing.items():
             report(
                 document,
@@ -196,7 +186,7 @@ class _Reading:
         # The catalog beside the root ontology also serves the imports of its imports.
         above = [parent for parent in folder.parents if self._is_allowed(parent / CATALOG)]
         stated = stated_paths(iri, dict.fromkeys([folder, *above, *self._folders]))
-        if Document(named := namesake(iri, folder)).suffix in _RDF_SUFFIXES:
+        if Document(named := path_by_name(iri, folder)).suffix in _RDF_SUFFIXES:
             stated.append(named)
         yield from filter(self._is_allowed, stated)
         for path in sorted(folder.iterdir()):
@@ -213,6 +203,7 @@ class _Reading:
 def _declares(document: Document, iri: str) -> bool:
     """Whether a file is the ontology with this IRI."""
     trial = QuadBuilder(ReadOptions())
+    trial.begin_source(iri)
     with suppress(InputError), grouped_warnings(emit=False):
         if document.suffix in _RDF_SUFFIXES and iri in document.head:
             find_reader(document).read(document, trial)
@@ -221,7 +212,7 @@ def _declares(document: Document, iri: str) -> bool:
 
 def _ontologies(builder: QuadBuilder) -> set[str]:
     """Give the IRIs and version IRIs of the ontologies that have been read."""
-    typings = builder.pairs(RDF + "type")
+    typings = builder.pairs(builder.blocks, RDF + "type")
     named = typings[np.isin(typings[:, 1], builder.find([OWL + "Ontology"])), 0]
-    versions = builder.pairs(OWL + "versionIRI")[:, 1]
+    versions = builder.pairs(builder.blocks, OWL + "versionIRI")[:, 1]
     return {iri.rstrip("/#") for iri in builder.iris(np.r_[named, versions])}

@@ -2,21 +2,21 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from pyoxigraph import Quad, RdfFormat, parse
+from pyoxigraph import Quad, RdfFormat
 
 from extensa.kg._base.warnings import Tally
 from extensa.kg.namespaces import SCHEME
-from extensa.kg.readers.catalog import namesake, stated_paths
-from extensa.kg.readers.document import MAX_NESTING, Document, NotAGraphError
-from extensa.kg.readers.long_literals import LongLiterals
+from extensa.kg.readers.catalog import path_by_name, stated_paths
+from extensa.kg.readers.document import MAX_NESTING, Document, NotAGraphError, describe
+from extensa.kg.readers.long_literals import parse_text
 from extensa.kg.readers.quad_builder import QuadBuilder
-from extensa.kg.readers.syntaxes.turtle import describe
+from extensa.kg.readers.syntaxes.obo_graphs import read_obo_graphs
 
 #: How many references to other contexts one context may lead to.
 MAX_CONTEXTS = 64
@@ -27,12 +27,10 @@ def read_json(document: Document, builder: QuadBuilder) -> None:
 
     :raises InputError: if it is neither, is malformed, or a context has no local copy.
     """
-    content = _load(document)
-    top = content if isinstance(content, dict) else {}
     try:
+        content = _load(document)
+        top = content if isinstance(content, dict) else {}
         if isinstance(top.get("graphs"), list) and top.keys() <= {"graphs", "meta", "@context"}:
-            from extensa.kg.readers.syntaxes.obo_graphs import read_obo_graphs
-
             read_obo_graphs(document, top["graphs"], builder)
         else:
             _read_json_ld(document, content, builder)
@@ -43,14 +41,14 @@ def read_json(document: Document, builder: QuadBuilder) -> None:
 def _read_json_ld(document: Document, content: Any, builder: QuadBuilder) -> None:
     """Read JSON-LD. Keys that no context defines are skipped, with a warning."""
     _Inliner().walk(content, document, 0)
-    undefined, long = Tally(), LongLiterals()
+    undefined = Tally()
     text = json.dumps(content, separators=(",\n", ": "))
     if not re.search(r'"(@\w+|\w+:[^"]*)": ', text):
         raise document.error(
             None, "this JSON is not JSON-LD or OBO Graphs. Give it a @context", NotAGraphError
         )
 
-    def defined(quads: Iterator[Quad]) -> Iterator[Quad]:
+    def defined(quads: Iterable[Quad]) -> Iterator[Quad]:
         for quad in quads:
             if SCHEME.match(quad.predicate.value):
                 yield quad
@@ -58,10 +56,8 @@ def _read_json_ld(document: Document, content: Any, builder: QuadBuilder) -> Non
                 undefined.add(f'"{quad.predicate.value}"')
 
     try:
-        text = long.shorten(text)
-        quads = parse(text, RdfFormat.JSON_LD, base_iri=document.base_iri, lenient=True)
-        restored = chain.from_iterable(long.restore(quads))
-        builder.add_quads(defined(restored), str(document), locate=document.locate)
+        quads = parse_text(text, RdfFormat.JSON_LD, document.base_iri)
+        builder.add_quads(defined(quads), document)
     except SyntaxError as error:
         raise document.error(None, f"{describe(error)}. Correct the JSON-LD") from error
     builder.add_prefixes(
@@ -79,18 +75,27 @@ def _load(document: Document) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         raise document.error(error.lineno, f"{error.msg}. Correct the JSON") from error
-    except RecursionError as error:
-        raise document.too_deep(None) from error
 
 
-def _context_paths(reference: str, folder: Path) -> list[Path]:
-    """Give the places to look for a context. The last is where to advise saving it."""
-    if not SCHEME.match(reference):
-        return [folder / unquote(reference)]
-    named = namesake(reference, folder)
-    plain = named.suffix in (".json", ".jsonld")
-    guesses = [] if plain else [Path(f"{named}.json"), Path(f"{named}.jsonld")]
-    return [*stated_paths(reference, [folder]), named, *guesses]
+def _load_context(reference: str, document: Document) -> tuple[Any, Document]:
+    """Give the context that a document refers to, and the local file that holds it."""
+    folder = document.path.parent
+    paths = [folder / unquote(reference)]
+    if SCHEME.match(reference):
+        named = path_by_name(reference, folder)
+        endings = [""] if named.suffix in (".json", ".jsonld") else ["", ".json", ".jsonld"]
+        paths = [*stated_paths(reference, [folder]), *(Path(f"{named}{end}") for end in endings)]
+    copy = next((Document(path) for path in paths if path.is_file()), None)
+    if copy is None:
+        raise document.error(
+            document.locate([reference]).get(reference),
+            f"the JSON-LD context '{reference}' is not at hand, and nothing is fetched. "
+            f"Save a copy as {paths[-1]}",
+        )
+    content = _load(copy)
+    if not isinstance(content, dict) or "@context" not in content:
+        raise copy.error(None, f"{document} needs a @context here. Add it")
+    return content["@context"], copy
 
 
 def _chains_too_deep(terms: dict[str, Any]) -> bool:
@@ -113,7 +118,7 @@ class _Inliner:
     """Replaces each reference to a context by the context itself."""
 
     def __init__(self) -> None:
-        self._loaded: dict[tuple[Document, str], Any] = {}
+        self._load_context = cache(_load_context)
         self._followed = 0
 
     def walk(self, value: Any, document: Document, depth: int) -> None:
@@ -132,7 +137,11 @@ class _Inliner:
         if depth > MAX_NESTING:
             raise document.too_deep(None)
         if isinstance(context, str):
-            return self._context(*self._follow(context, document), depth + 1)
+            self._followed += 1
+            if self._followed > MAX_CONTEXTS:
+                problem = f"contexts refer to more than {MAX_CONTEXTS} others. Remove the loop"
+                raise document.error(None, problem)
+            return self._context(*self._load_context(context, document), depth + 1)
         if isinstance(context, list):
             parts = [self._context(part, document, depth + 1) for part in context]
             return [item for part in parts for item in (part if isinstance(part, list) else [part])]
@@ -148,25 +157,3 @@ class _Inliner:
         if _chains_too_deep(terms):
             raise document.too_deep(None)
         return terms
-
-    def _follow(self, reference: str, document: Document) -> tuple[Any, Document]:
-        self._followed += 1
-        if self._followed > MAX_CONTEXTS:
-            raise document.error(
-                None, f"contexts refer to more than {MAX_CONTEXTS} others. Remove the loop"
-            )
-        if (document, reference) not in self._loaded:
-            candidates = _context_paths(reference, document.path.parent)
-            copy = next((Document(path) for path in candidates if path.is_file()), None)
-            if copy is None:
-                raise document.error(
-                    document.locate([reference]).get(reference),
-                    f"the JSON-LD context '{reference}' is not at hand, and nothing is fetched. "
-                    f"Save a copy as {candidates[-1]}",
-                )
-            content = _load(copy)
-            if not isinstance(content, dict) or "@context" not in content:
-                raise copy.error(None, f"{document} needs a @context here. Add it")
-            self._loaded[document, reference] = content["@context"], copy
-        found: tuple[Any, Document] = self._loaded[document, reference]
-        return found

@@ -6,7 +6,7 @@ from extensa.kg._base.errors import InputError
 from extensa.kg._base.warnings import Tally
 from extensa.kg.readers.document import Document
 from extensa.kg.readers.quad_builder import QuadBuilder
-from extensa.kg.readers.syntaxes.owl import OwlSyntaxError, parser_faults, read_owl
+from extensa.kg.readers.syntaxes.owl import parser_faults, read_owl
 
 #: The lines that say what a term is. Without one of these, the ontology would be another.
 _AXIOM = re.compile(
@@ -25,7 +25,7 @@ def read_obo(document: Document, builder: QuadBuilder) -> None:
     try:
         read_owl(document, builder, text, "obo")
     except InputError as error:
-        if not isinstance(error.__cause__, OwlSyntaxError):
+        if not isinstance(error.__cause__, SyntaxError):
             raise
         read_owl(document, builder, _without_bad_lines(document, text, builder), "obo")
 
@@ -69,7 +69,7 @@ def _first_fault(lines: list[str]) -> int | None:
     try:
         with parser_faults(text):
             open_ontology_from_string(text, "obo")
-    except OwlSyntaxError as error:
-        filled = (at for at, line in enumerate(lines[: error.line or 0]) if line.strip())
+    except SyntaxError as error:
+        filled = (at for at, line in enumerate(lines[: error.lineno or 0]) if line.strip())
         return max(filled, default=None)
     return None

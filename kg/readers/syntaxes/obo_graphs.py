@@ -14,7 +14,7 @@ from extensa.kg.namespaces import OBO, OBO_IN_OWL, STANDARD_PREFIXES, expand
 from extensa.kg.readers.document import Document
 from extensa.kg.readers.long_literals import parse_text
 from extensa.kg.readers.quad_builder import QuadBuilder
-from extensa.kg.readers.repair import loose_iri, loose_literal
+from extensa.kg.readers.repair import lenient_iri, lenient_literal
 
 _PREFIXES = STANDARD_PREFIXES | {"obo": OBO, "oboInOwl": OBO_IN_OWL}
 _KINDS = {
@@ -108,7 +108,7 @@ def read_obo_graphs(document: Document, graphs: Any, builder: QuadBuilder) -> No
         lines = [f"@prefix {prefix}: <{iri}>" for prefix, iri in _PREFIXES.items()]
         lines += [line for graph in checked for line in (*_nodes(graph), *_axioms(graph))]
         quads = parse_text(" .\n".join([*lines, ""]), RdfFormat.TURTLE, document.base_iri)
-        builder.add_quads(quads, str(document), locate=document.locate)
+        builder.add_quads(quads, document)
     except (msgspec.ValidationError, SyntaxError, UnicodeError) as error:
         raise document.error(None, f"{error}. Correct the OBO Graphs JSON") from error
     builder.add_prefixes(_PREFIXES)
@@ -143,7 +143,7 @@ def _nodes(graph: _Graph) -> Iterator[str]:
             *((_iri(each.pred), each.val) for each in meta.basic_property_values if each.pred),
         ):
             if text != "":
-                yield f"{subject} {predicate} {loose_literal(str(text), None, None)}"
+                yield f"{subject} {predicate} {lenient_literal(str(text), None, None)}"
 
 
 def _axioms(graph: _Graph) -> Iterator[str]:
@@ -181,5 +181,5 @@ def _iri(name: str, namespace: str = OBO) -> str:
     """Write an IRI, an identifier such as ``GO:0005634``, or a bare name, as a term."""
     iri = expand(name, _PREFIXES)
     if ":" not in iri:
-        return loose_iri(namespace + iri)
-    return loose_iri(OBO + iri.replace(":", "_") if re.fullmatch(r"\w+:[\w.-]+", iri) else iri)
+        return lenient_iri(namespace + iri)
+    return lenient_iri(OBO + iri.replace(":", "_") if re.fullmatch(r"\w+:[\w.-]+", iri) else iri)

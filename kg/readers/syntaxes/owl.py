@@ -24,14 +24,6 @@ _OFFSET = re.compile(r"Byte(?:Position|Span)\((\d+)")
 _REASON = re.compile(r'positives: \[([^]]+)\]|Error\("((?:[^"\\]|\\.)*)"')
 
 
-class OwlSyntaxError(Exception):
-    """A text that the parser refuses, with the line if it gave one."""
-
-    def __init__(self, reason: str, line: int | None) -> None:
-        super().__init__(reason)
-        self.line = line
-
-
 def read_functional(document: Document, builder: QuadBuilder) -> None:
     """Read OWL's functional syntax."""
     text = _checked_text(document, _BRACKETS)
@@ -49,7 +41,7 @@ def read_owl(
 ) -> None:
     """Collect the RDF form of an ontology.
 
-    :raises InputError: if it cannot be parsed. The :class:`OwlSyntaxError` is its cause.
+    :raises InputError: if it cannot be parsed. A ``SyntaxError`` is its cause.
     """
     import pyhornedowl
     from pyhornedowl.model import Class, DisjointClasses
@@ -72,17 +64,17 @@ def read_owl(
                 *parse(rdf, RdfFormat.RDF_XML, base_iri=document.base_iri, lenient=True),
                 *parse(turtle, RdfFormat.TURTLE, base_iri=document.base_iri, lenient=True),
             ]
-    except OwlSyntaxError as error:
+    except SyntaxError as error:
         raise document.error(
-            error.line, f"this is not valid OWL ({error}). Correct it, or save it as Turtle"
+            error.lineno, f"this is not valid OWL ({error.msg}). Correct it, or save it as Turtle"
         ) from error
-    builder.add_quads(listed, str(document), locate=document.locate)
+    builder.add_quads(listed, document)
     builder.add_prefixes(dict(iter(ontology.prefix_mapping)))
 
 
 @contextmanager
 def parser_faults(text: str) -> Iterator[None]:
-    """Turn whatever horned-owl raises on a text into an :class:`OwlSyntaxError`."""
+    """Turn whatever horned-owl raises on a text into a ``SyntaxError``."""
     try:
         yield
     except MemoryError:
@@ -94,7 +86,7 @@ def parser_faults(text: str) -> Iterator[None]:
         offset, reason = _OFFSET.search(str(error)), _REASON.search(str(error))
         line = text.encode().count(b"\n", 0, int(offset[1])) + 1 if offset else None
         detail = (reason[2] or f"expected {reason[1]}") if reason else str(error)
-        raise OwlSyntaxError(detail[:200], line) from error
+        raise SyntaxError(detail[:200], (None, line, None, None)) from error
 
 
 def _predeclared(text: str, declaration: str) -> str:

@@ -6,16 +6,15 @@ with the same line numbers. The RDF and OWL parsers then meet no entity and no d
 
 import re
 from html import escape
-from io import BytesIO, TextIOWrapper
+from io import BytesIO
 from xml.parsers import expat
 
 from pyoxigraph import RdfFormat, parse
 
 from extensa.kg.namespaces import OWL, RDF, SCHEME
-from extensa.kg.readers.document import MAX_NESTING, Document, NotAGraphError
+from extensa.kg.readers.document import MAX_NESTING, Document, NotAGraphError, describe
 from extensa.kg.readers.quad_builder import QuadBuilder
 from extensa.kg.readers.syntaxes.owl import read_owl
-from extensa.kg.readers.syntaxes.turtle import describe
 
 #: Past its first megabyte, a file may grow to this many times its size through entities.
 MAX_EXPANSION = 20
@@ -34,7 +33,7 @@ def read_xml(document: Document, builder: QuadBuilder) -> None:
     plain = _PlainXml(document)
     content = plain.rewrite()
     if plain.is_owl:
-        read_owl(document, builder, content.read().decode(), "owx")
+        read_owl(document, builder, content.decode(), "owx")
         return
     if RDF not in plain.prefixes.values():
         raise document.error(
@@ -45,9 +44,10 @@ def read_xml(document: Document, builder: QuadBuilder) -> None:
     lines = _LineByLine(content)
     try:
         quads = parse(lines, RdfFormat.RDF_XML, base_iri=document.base_iri, lenient=True)
-        builder.add_quads(quads, str(document), locate=document.locate)
+        builder.add_quads(quads, document)
     except SyntaxError as error:
-        raise document.error(lines.number, f"{describe(error)}. Correct the RDF/XML") from error
+        line = content.count(b"\n", 0, max(lines.tell() - 1, 0)) + 1
+        raise document.error(line, f"{describe(error)}. Correct the RDF/XML") from error
     builder.add_prefixes(plain.prefixes)
 
 
@@ -58,15 +58,7 @@ def _reference(character: re.Match[str]) -> str:
 class _LineByLine(BytesIO):
     """Gives a parser one line at a time, which tells where it is when it fails."""
 
-    def __init__(self, content: BytesIO) -> None:
-        super().__init__(content.getvalue())
-
-    def read(self, size: int | None = -1) -> bytes:
-        return self.readline(size)
-
-    @property
-    def number(self) -> int:
-        return self.getvalue().count(b"\n", 0, max(self.tell() - 1, 0)) + 1
+    read = BytesIO.readline
 
 
 class _PlainXml:
@@ -78,11 +70,11 @@ class _PlainXml:
         self.prefixes: dict[str, str] = {}
         self._document = document
         self._base = document.base_iri
-        self._output = TextIOWrapper(BytesIO(), "utf-8", newline="")
-        self._depth = self._size = 0
+        self._output = BytesIO()
+        self._size = 0
         self._line = 1
-        #: The depth at which each open triple term began.
-        self._triple_terms: list[int] = []
+        #: For the document and for each open element, the number of triple terms that are open.
+        self._open = [0]
         self._iri_text: list[str] | None = None
         self._parser = parser = expat.ParserCreate()
         parser.buffer_text = True
@@ -92,16 +84,16 @@ class _PlainXml:
         parser.ExternalEntityRefHandler = self._refuse_entity
         parser.SkippedEntityHandler = self._refuse_entity
 
-    def rewrite(self) -> BytesIO:
+    def rewrite(self) -> bytes:
         # Given text, expat ignores the declared encoding, which a byte order mark overrules.
         document = self._document
-        with document.text() if document.marked_encoding else document.binary() as stream:
+        with document.text() if document.marked_encoding else document.open("rb") as stream:
             try:
                 while chunk := stream.read(1 << 20):
                     self._parser.Parse(chunk)
                 self._parser.Parse(b"", True)
             except expat.ExpatError as error:
-                raise self._document.error(
+                raise document.error(
                     error.lineno,
                     f"{expat.ErrorString(error.code)}. Correct the XML, and check that the file "
                     "is in the encoding that it declares",
@@ -109,21 +101,19 @@ class _PlainXml:
             except (LookupError, ValueError) as error:
                 if self.root or isinstance(error, UnicodeError):
                     raise
-                raise self._document.error(1, f"{error}. Save the file as UTF-8") from error
-        content = self._output.detach()
-        content.seek(0)
-        return content
+                raise document.error(1, f"{error}. Save the file as UTF-8") from error
+        return self._output.getvalue()
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
-        self._depth += 1
-        if self._depth > (limit := MAX_NESTING if self.is_owl else MAX_RDF_XML_NESTING):
+        self._open.append(self._open[-1])
+        if len(self._open) - 1 > (limit := MAX_NESTING if self.is_owl else MAX_RDF_XML_NESTING):
             raise self._document.too_deep(self._parser.CurrentLineNumber, limit)
         for key, value in attributes.items():
             if key.startswith("xmlns"):
                 self.prefixes.setdefault(key[6:], value)
             elif value == "Triple" and key.endswith(":parseType"):
-                self._triple_terms.append(self._depth)
-                if len(self._triple_terms) > MAX_NESTING:
+                self._open[-1] += 1
+                if self._open[-1] > MAX_NESTING:
                     raise self._document.too_deep(self._parser.CurrentLineNumber)
         if not self.root:
             prefix, _, local = name.rpartition(":")
@@ -134,19 +124,12 @@ class _PlainXml:
             if "IRI" in attributes:
                 attributes["IRI"] = self._absolute(attributes["IRI"])
             self._iri_text = [] if name.rpartition(":")[2] == "IRI" else None
-        listed = "".join(
-            [
-                f' {key}="{_IN_ATTRIBUTE.sub(_reference, value)}"'
-                for key, value in attributes.items()
-            ]
-        )
+        listed = [f' {key}="{_IN_ATTRIBUTE.sub(_reference, v)}"' for key, v in attributes.items()]
         behind = "\n" * (self._parser.CurrentLineNumber - self._line)
-        self._write(f"<{name}{behind}{listed}>")
+        self._write(f"<{name}{behind}{''.join(listed)}>")
 
     def _end(self, name: str) -> None:
-        if self._triple_terms and self._triple_terms[-1] == self._depth:
-            self._triple_terms.pop()
-        self._depth -= 1
+        self._open.pop()
         if self._iri_text is not None:
             self._write(escape(self._absolute("".join(self._iri_text).strip()), quote=False))
             self._iri_text = None
@@ -166,7 +149,7 @@ class _PlainXml:
     def _write(self, text: str) -> None:
         self._count(text)
         self._line += text.count("\n")
-        self._output.write(text)
+        self._output.write(text.encode())
 
     def _count(self, text: str) -> None:
         self._size += len(text)

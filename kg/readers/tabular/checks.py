@@ -2,86 +2,80 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from extensa.kg._base.arrays import Ints
 from extensa.kg._base.errors import InputError
 from extensa.kg._base.warnings import Tally, report
+from extensa.kg.indexing.vocabulary import SUBCLASS, TYPE
 from extensa.kg.namespaces import OWL, RDF, RDFS
+from extensa.kg.quads import distinct_rows
 from extensa.kg.readers.quad_builder import QuadBuilder
 from extensa.kg.readers.tabular.cells import Cells
-from extensa.kg.readers.tabular.names import KEYWORDS, plain
+from extensa.kg.readers.tabular.names import KEYWORDS, normalize_name
+from extensa.kg.readers.tabular.structure import KEY_ROLES
 
 #: Among this many rows, a first row that is the only odd one is unlikely to be data.
 _ENOUGH_ROWS = 10
 #: A longer table comes from a program, and its entities may well differ only in letter case.
-_TYPED_BY_HAND = 2_000
+_MAX_MANUAL_ROWS = 2_000
 #: A prefixed name, an IRI in brackets, or a path such as Freebase's. No column is called so.
 _IDENTIFIER = re.compile(r"[\w.-]*:\S+|<.+>|/\S+")
 _DIGIT = re.compile(r"\d")
+#: A table that extensa wrote has a column of each of these groups.
+_RESULT_COLUMNS = (
+    {"entity", "subclass", "subject"},
+    {"degree", "support", "certainty"},
+    {"status", "verdict", "evidence"},
+)
+#: No entity is expected to have this many times as many classes as the median entity. Of ten real
+#: graphs and of samples of their entities, none had, whereas eight have a class so much larger.
+_MAX_SKEW = 20
 
 
 def is_prior_result(cells: Cells) -> bool:
     """Whether extensa wrote a table. If so, warn that it is set aside."""
-    header = set(cells.columns.header)
-    found = bool(
-        header & {"degree", "support", "certainty"} and header & {"status", "verdict", "evidence"}
-    )
-    if found := found and bool(header & {"entity", "subclass", "subject"}):
-        report(cells.columns.table, "set aside this table, which is an earlier result of extensa")
+    found = all(not names.isdisjoint(cells.header) for names in _RESULT_COLUMNS)
+    if found:
+        report(cells.name, "set aside this table, which is an earlier result of extensa")
     return found
-
-
-def is_guessed(cells: Cells) -> bool:
-    """Whether nothing but the number of its columns says what a table holds."""
-    return not (cells.columns.header or cells.columns.stated)
 
 
 def report_near_duplicates(cells: Cells) -> None:
     """Warn of classes, relations or plainly named entities that may be one name typed twice."""
-    roles, twins = cells.columns.roles, Tally()
-    subjects = cells.rows[:, (roles.get("entity") or roles.get("subject") or roles["subclass"])[0]]
-    for column in (_kinds(cells), subjects)[: 2 if len(subjects) <= _TYPED_BY_HAND else 1]:
+    pairs, subjects = Tally(), cells.rows[:, cells.columns(*KEY_ROLES)[0]]
+    for column in (_categories(cells), subjects)[: 2 if len(subjects) <= _MAX_MANUAL_ROWS else 1]:
         first: dict[str, str] = {}
-        lines = np.zeros(len(cells.texts), np.int32)
-        lines[column[::-1]] = cells.lines[::-1]
-        for at in np.flatnonzero(lines).tolist():
+        for at, row in zip(*np.unique(column, return_index=True), strict=True):
             text = cells.texts[at]
             if column is subjects and (":" in text or "/" in text):
                 continue
             key = " ".join(unicodedata.normalize("NFKC", text).casefold().rstrip(".").split())
-            twin = first.setdefault(key, text)
-            if twin != text and plain(twin) != plain(text) and key not in KEYWORDS:
-                twins.add(f"line {lines[at]}: '{text}' and '{twin}'")
-    twins.report(
-        cells.columns.table,
-        "kept apart {} of near-identical names",
-        "pair",
-        "If they are one, spell them alike",
-    )
+            other = first.setdefault(key, text)
+            if other == text or key in KEYWORDS:
+                continue
+            if normalize_name(other) != normalize_name(text):
+                pairs.add(f"line {cells.lines[row]}: '{text}' and '{other}'")
+    remedy = "If they are one, spell them alike"
+    pairs.report(cells.name, "kept apart {} of near-identical names", "pair", remedy)
 
 
 def report_unsplit_lists(cells: Cells, separator: str) -> None:
     """Warn of classes that hold a separator, and another class as one of their parts."""
-    places = [*cells.columns.roles.get("class", ()), *cells.columns.roles.get("superclass", ())]
-    texts = cells.distinct(cells.rows[:, places])
+    texts = cells.distinct(cells.rows[:, cells.columns("class", "superclass")])
     known = set(texts)
     for mark in "|;,".replace(separator or " ", ""):
         lists = [text for text in texts if mark in text]
         lists = [text for text in lists if known.intersection(map(str.strip, text.split(mark)))]
         if lists:
-            report(
-                cells.columns.table,
-                f"read each cell with '{mark}' in it as one class",
-                lists,
-                f'If they are lists, use `list_separator="{mark}"`',
-            )
+            remedy = f'If they are lists, use `list_separator="{mark}"`'
+            report(cells.name, f"read each cell with '{mark}' in it as one class", lists, remedy)
 
 
 def check_first_row(cells: Cells, tables: Sequence[Cells], *, is_hierarchy: bool) -> None:
-    """Doubt the first row of a table without a header, unless its names are those of data.
+    """Warn that a table's first row may be an unknown header, unless its names are those of data.
 
     They are if they are identifiers like those below them, or if one is seen again.
 
@@ -97,7 +91,7 @@ def check_first_row(cells: Cells, tables: Sequence[Cells], *, is_hierarchy: bool
         return
     for other in tables:
         alike = [other.texts.index(text) if text in other.texts else -1 for text in texts]
-        if other is cells and "class" in cells.columns.roles and not is_hierarchy:
+        if other is cells and "class" in cells.roles and not is_hierarchy:
             # Entities may be headed by their class, so a name must recur in its own column.
             seen = cells.rows[:, places] == alike
         else:
@@ -106,64 +100,82 @@ def check_first_row(cells: Cells, tables: Sequence[Cells], *, is_hierarchy: bool
         if any([at for at in row if at] != alike for row in other.rows[seen.any(axis=1)].tolist()):
             return
 
-    kinds, table, line = _kinds(cells), cells.columns.table, cells.lines[0]
-    is_odd = len(kinds) >= _ENOUGH_ROWS and np.bincount(kinds)[kinds[1:]].min() > 1
-    roles = sorted(cells.columns.roles, key=cells.columns.roles.__getitem__)
+    categories, line = _categories(cells), cells.lines[0]
+    is_odd = len(categories) >= _ENOUGH_ROWS and np.bincount(categories)[categories[1:]].min() > 1
+    roles = sorted(cells.roles, key=cells.roles.__getitem__)
     named = ",".join(map("=".join, zip(roles, texts, strict=False)))
     advice = f'If it is a header, say what the columns hold, as in `columns="{named}"`'
-    if is_guessed(cells):
-        advice += f'. If it is data, confirm with `columns="{",".join(roles)}"`'
+    if cells.is_guessed:
+        advice += f". If it is data, confirm with {_columns_option(cells, {})}"
         if is_odd:
-            raise InputError(f"{table}, line {line}: this looks like an unknown header. {advice}.")
+            problem = "this looks like an unknown header"
+            raise InputError(f"{cells.name}, line {line}: {problem}. {advice}.")
     lacks_digits = any(map(_DIGIT.search, below)) and not any(map(_DIGIT.search, texts))
-    if is_odd or lacks_digits or is_guessed(cells):
+    if is_odd or lacks_digits or cells.is_guessed:
+        what = f"line {line} is read as data, though its names are on no other"
+        report(cells.name, what, texts, advice)
+
+
+def report_reversed_columns(cells: Cells, blocks: Sequence[Ints], builder: QuadBuilder) -> None:
+    """Warn if a table without a header seems to have its classes where the entities belong.
+
+    Read so, it has at least twice as many classes as entities. Besides, either no class has two
+    members, or some entity has far more classes than most, since class sizes are so skewed.
+
+    :param blocks: the table's statements.
+    """
+    members = builder.pairs(blocks, *TYPE)
+    pairs = members if len(members) else builder.pairs(blocks, *SUBCLASS)
+    per_member, per_class = (np.unique_counts(each).counts for each in distinct_rows(pairs).T)
+    if 1 < len(per_member) <= len(per_class) / 2 and (
+        per_class.max() == 1 or per_member.max() >= _MAX_SKEW * np.median(per_member)
+    ):
+        lower, upper = ("entity", "class") if len(members) else ("subclass", "superclass")
+        roles = {"entity": upper, "class": lower, "subject": "object", "object": "subject"}
         report(
-            table, f"line {line} is read as data, though its names are on no other", texts, advice
+            cells.name,
+            f"the columns seem to be reversed, since {len(per_member):,} things have "
+            f"{len(per_class):,} classes",
+            remedy=f"If the classes come first, use {_columns_option(cells, roles)}",
         )
 
 
-def report_swapped_columns(cells: Cells) -> None:
-    """Warn if unnamed pairs give each of many classes one member, and each entity several."""
-    if is_guessed(cells) and "class" in (roles := cells.columns.roles):
-        entities, classes = (len(cells.distinct(cells.rows[:, at])) for at in roles.values())
-        if 1 < entities <= classes / 2 and classes == len(cells.rows):
-            report(
-                cells.columns.table,
-                "read the first column as entities, though only its names recur",
-                remedy='If it holds the classes, use `columns="class,entity"`',
-            )
-
-
-def recognise_hierarchy(cells: Cells, block: int, builder: QuadBuilder) -> bool:
-    """Read a block of unnamed pairs as subclass axioms if its first column holds classes.
+def recognise_hierarchy(cells: Cells, rows: Ints, builder: QuadBuilder, is_schema: bool) -> bool:
+    """Read unnamed pairs as subclass axioms if their first column holds classes.
 
     That is so if it holds half of the classes that other files use, or if half of its leaves are
     such classes. A taxonomy's inner classes often have no members of their own.
 
-    :return: whether it was read so.
+    :param rows: the table's memberships, whose predicate is changed in place.
+    :return: whether they were read so.
     """
-    rows = builder.blocks[block]
-    typing, rows[:, 1] = rows[:, 1].copy(), builder.intern([f"<{RDFS}subClassOf>"])
-    classes = np.unique(builder.pairs(RDF + "type")[:, 1])
-    classes = np.setdiff1d(classes, builder.find([OWL + "NamedIndividual", OWL + "Class"]))
-    shared = len(np.intersect1d(rows[:, 0], classes))
-    if builder.block_sources[block] in builder.schema_sources:
-        return True
-    if not shared or 2 * shared < min(len(classes), len(np.setdiff1d(rows[:, 0], rows[:, 2]))):
-        rows[:, 1] = typing
+    if not (cells.is_guessed and "class" in cells.roles):
         return False
-    # Parents that have parents, or members, leave no doubt.
-    if not np.isin(rows[:, 2], np.r_[rows[:, 0], classes]).any():
-        report(
-            cells.columns.table,
-            "read as subclass and superclass, since its first column holds classes",
-            remedy="A header, either subclass and superclass or entity and class, settles it",
-        )
+    others = [block for block in builder.blocks if block is not rows]
+    declarations = builder.find([OWL + "NamedIndividual", OWL + "Class"])
+    classes = np.setdiff1d(builder.pairs(others, RDF + "type")[:, 1], declarations)
+    shared = len(np.intersect1d(rows[:, 0], classes))
+    if not is_schema:
+        if not shared or 2 * shared < min(len(classes), len(np.setdiff1d(rows[:, 0], rows[:, 2]))):
+            return False
+        # Parents that have parents, or members, leave no doubt.
+        if not np.isin(rows[:, 2], np.r_[rows[:, 0], classes]).any():
+            report(
+                cells.name,
+                "read as subclass and superclass, since its first column holds classes",
+                remedy="A header, either subclass and superclass or entity and class, settles it",
+            )
+    rows[:, 1] = builder.terms[f"<{RDFS}subClassOf>"]
     return True
 
 
-def _kinds(cells: Cells) -> Ints:
-    """Give the column whose few values recur: of relations, classes or superclasses."""
-    roles = cells.columns.roles
-    places = roles.get("class") or roles.get("relation") or roles.get("superclass")
+def _columns_option(cells: Cells, renamed: Mapping[str, str]) -> str:
+    """Write the option that states the roles as they were guessed, with some of them renamed."""
+    roles = {places[0]: renamed.get(role, role) for role, places in cells.roles.items()}
+    return f'`columns="{",".join(roles.get(at, "") for at in range(cells.width))}"`'
+
+
+def _categories(cells: Cells) -> Ints:
+    """Give the column whose few values recur: of classes, relations or superclasses."""
+    places = cells.columns("class", "relation", "superclass")
     return cells.rows[:, places[0]] if places else np.zeros(len(cells.rows), np.int32)

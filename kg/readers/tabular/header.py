@@ -3,15 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 
 from extensa.kg._base.errors import InputError
 from extensa.kg._base.warnings import counted, report
 from extensa.kg.readers.document import NotAGraphError
 from extensa.kg.readers.options import ReadOptions, for_table
-from extensa.kg.readers.tabular.columns import (
-    Columns,
+from extensa.kg.readers.tabular.layouts import LAYOUTS, Layout
+from extensa.kg.readers.tabular.structure import (
     Roles,
     Row,
+    Structure,
     assign_role,
     column_key,
     extent,
@@ -19,7 +21,6 @@ from extensa.kg.readers.tabular.columns import (
     parse_roles,
     with_stated_roles,
 )
-from extensa.kg.readers.tabular.layouts import LAYOUTS, Layout
 
 #: How many rows are looked at to find the separator and the columns.
 SAMPLE = 500
@@ -31,83 +32,74 @@ _HEADER_WITHIN = 30
 _ADVICE = 'as in `columns="entity=NAME,class=NAME"` or `columns="subject,relation,object"`'
 
 
-def find_columns(
+def find_structure(
     table: str, sample: Sequence[Row], options: ReadOptions, *, headed: bool = False
-) -> Columns | None:
-    """Work out the columns from the first rows that hold anything. Give nothing if there are none.
+) -> Structure:
+    """Work out a table's structure from the first rows that hold anything.
 
     :param headed: whether the first row is known to be a header.
     :raises InputError: if the columns are not known, or not those that the options name.
     """
-    if not sample:
-        return None
     stated = [pair for text in for_table(options.columns, table) for pair in parse_roles(text)]
     named = [name for _, name in stated if not name.isdecimal() and name != "*"]
-    columns = _by_layout(table, sample[: 1 if headed else None], sample, stated=bool(stated))
-    if named and not (columns and None not in map(columns.find, named)):
-        columns = _by_names(table, sample, named)
-    elif headed and not columns:
-        columns = _under_header(table, Layout(), {}, sample, 0)
+    found = _by_layout(table, sample, 1 if headed else len(sample), stated=bool(stated))
+    if named and not (found and None not in map(found.find, named)):
+        found = _by_names(table, sample, named)
+    elif headed and not found:
         if not stated:
             raise _unknown(table, sample[0])
-    columns = columns or _without_header(table, sample, stated=bool(stated))
+        found = _under_header(table, Layout(), {}, sample, 0)
+    found = found or _without_header(table, sample, stated=bool(stated))
     if stated:
-        columns = with_stated_roles(columns, stated)
+        found = with_stated_roles(found, stated)
 
     above = [
         f"line {line}: {' '.join(filter(None, cells))}"
         for line, cells in sample
-        if line < columns.first_line and cells != columns.header and not is_comment(cells)
+        if line < found.first_line and cells != found.header and not is_comment(cells)
     ]
     if above:
         report(table, f"skipped {counted(len(above), 'row')} above the data", above)
-    return columns
+    return found
 
 
-def _by_layout(
-    table: str, candidates: Sequence[Row], sample: Sequence[Row], *, stated: bool
-) -> Columns | None:
+def _by_layout(table: str, sample: Sequence[Row], within: int, *, stated: bool) -> Structure | None:
+    """Find the first of some rows that is the header of a known layout. Guesses come last."""
     text = "\n".join("\t".join(cells) for _, cells in sample)
     layouts = [each for each in LAYOUTS.values() if each.fits(text)]
     for layout in (layout for layout in layouts if layout.header):
         header = layout.header.split()
         first = next((line for line, cells in sample if not is_comment(cells)), sample[-1][0] + 1)
-        return Columns(table, layout, _match(layout, header) or {}, header, len(header), first)
+        return Structure(table, layout, _match(layout, header), header, len(header), first)
 
-    rows = [at for at, (_, cells) in enumerate(candidates) if sum(map(bool, cells)) > 1]
-    for guessed in (False,) if stated else (False, True):
-        for at in rows[:_HEADER_WITHIN]:
-            line, cells = sample[at]
-            for layout in layouts:
-                if layout.guessed != guessed or not (roles := _match(layout, cells)):
-                    continue
-                if _is_data(sample, at, roles, guessed=guessed):
-                    return None
-                if not (stated or cells[0]) and any(row[0] for _, row in sample[at + 1 :]):
-                    raise InputError(
-                        f"{table}, line {line}: the first column has no name, like a row index. "
-                        "Delete it (in pandas, save with index=False), or say what the columns "
-                        f"hold, {_ADVICE}."
-                    )
-                if guessed:
-                    report(
-                        table,
-                        f"read line {line} as a header, and '{cells[roles['entity'][0]]}' as the "
-                        "column of entities",
-                        remedy=f"To settle it, say what the columns hold, {_ADVICE}",
-                    )
-                return _under_header(table, layout, roles, sample, at)
+    rows = [at for at in range(within) if sum(map(bool, sample[at][1])) > 1][:_HEADER_WITHIN]
+    pairs = product(rows, [each for each in layouts if not (stated and each.guessed)])
+    for at, layout in sorted(pairs, key=lambda pair: pair[1].guessed):
+        line, cells = sample[at]
+        if not (roles := _match(layout, cells)):
+            continue
+        if _is_data(sample, at, roles, guessed=layout.guessed):
+            break
+        if not (stated or cells[0]) and any(row[0] for _, row in sample[at + 1 :]):
+            raise InputError(
+                f"{table}, line {line}: the first column has no name, like a row index. Delete it "
+                f"(in pandas, save with index=False), or say what the columns hold, {_ADVICE}."
+            )
+        if layout.guessed:
+            entity = cells[roles["entity"][0]]
+            what = f"read line {line} as a header, and '{entity}' as the column of entities"
+            report(table, what, remedy=f"To settle it, say what the columns hold, {_ADVICE}")
+        return _under_header(table, layout, roles, sample, at)
     return None
 
 
-def _match(layout: Layout, header: Sequence[str]) -> Roles | None:
-    """Give each role its columns, or nothing if a required role finds none."""
-    if re.fullmatch(layout.unless, "\t".join(map(column_key, header))):
-        return None
+def _match(layout: Layout, header: Sequence[str]) -> Roles:
+    """Give each role its columns. The result is empty if a required role finds none."""
     roles: Roles = {}
-    for role, patterns in layout.required.items():
-        if not assign_role(roles, role, patterns, header):
-            return None
+    if re.fullmatch(layout.unless, "\t".join(map(column_key, header))) or not all(
+        assign_role(roles, role, patterns, header) for role, patterns in layout.required.items()
+    ):
+        return {}
     for role, patterns in layout.optional.items():
         if role not in roles:
             assign_role(roles, role, patterns, header)
@@ -129,20 +121,20 @@ def _is_data(sample: Sequence[Row], at: int, roles: Roles, *, guessed: bool) -> 
 
 def _under_header(
     table: str, layout: Layout, roles: Roles, sample: Sequence[Row], at: int
-) -> Columns:
+) -> Structure:
     line, header = sample[at]
     below = sample[at + 1][0] if at + 1 < len(sample) else line + 1
-    return Columns(table, layout, roles, header, extent(header), below)
+    return Structure(table, layout, roles, header, extent(header), below)
 
 
-def _by_names(table: str, sample: Sequence[Row], names: Sequence[str]) -> Columns:
+def _by_names(table: str, sample: Sequence[Row], names: Sequence[str]) -> Structure:
     """Take for the header the first row that has the most of the names that the user gave."""
     keys = set(map(column_key, names))
     scores = [(len(keys & set(map(column_key, cells))), extent(cells)) for _, cells in sample]
     return _under_header(table, Layout(), {}, sample, scores.index(max(scores)))
 
 
-def _without_header(table: str, sample: Sequence[Row], *, stated: bool) -> Columns:
+def _without_header(table: str, sample: Sequence[Row], *, stated: bool) -> Structure:
     """Take two columns for entity and class, and three for a triple."""
     filled = Counter(tuple(at for at, cell in enumerate(cells) if cell) for _, cells in sample)
     places = list(max(filled, key=lambda pattern: (len(pattern) > 1, filled[pattern], pattern)))
@@ -150,7 +142,7 @@ def _without_header(table: str, sample: Sequence[Row], *, stated: bool) -> Colum
     if stated:
         rows = [row for row in sample if sum(map(bool, row[1])) > 1 and not is_comment(row[1])]
         width = max(extent(cells) for _, cells in rows or data)
-        return Columns(table, Layout(), {}, (), width, (rows or data)[0][0])
+        return Structure(table, Layout(), {}, (), width, (rows or data)[0][0])
     if len(places) not in (2, 3):
         raise _unknown(table, data[0])
     names = ["entity", "class"] if len(places) == 2 else ["subject", "relation", "object"]
@@ -158,7 +150,7 @@ def _without_header(table: str, sample: Sequence[Row], *, stated: bool) -> Colum
     if typing[1:] == [False, True]:
         names[1:] = "object", "relation"
     roles = {name: [at] for name, at in zip(names, places, strict=True)}
-    return Columns(table, Layout(), roles, (), places[-1] + 1, data[0][0])
+    return Structure(table, Layout(), roles, (), places[-1] + 1, data[0][0])
 
 
 def _unknown(table: str, row: Row) -> InputError:

@@ -2,30 +2,24 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection
 from functools import cached_property
 from itertools import chain
 
 from extensa.kg._base.warnings import Tally
-from extensa.kg.indexing import vocabulary
+from extensa.kg.indexing.vocabulary import KNOWN_PREFIXES, SUBCLASS, TEXT, TYPE, WDT
 from extensa.kg.namespaces import OBO, RDFS, STANDARD_PREFIXES
 from extensa.kg.readers.quad_builder import QuadBuilder
 from extensa.kg.readers.repair import is_iri, repair_iri
 from extensa.kg.readers.tabular.cells import Cells
 
-#: The properties whose objects are text.
-TEXT_PROPERTIES = (*vocabulary.LABEL, *vocabulary.ALIAS, *vocabulary.DESCRIPTION)
 #: The recognised properties by the names that tables give them, in lower case.
 KEYWORDS = {
     f"{prefix}:{iri.removeprefix(namespace)}".lower(): iri
-    for iri in (*vocabulary.TYPE, *vocabulary.SUBCLASS, *TEXT_PROPERTIES)
-    for prefix, namespace in vocabulary.KNOWN_PREFIXES.items()
+    for iri in (*TYPE, *SUBCLASS, *TEXT)
+    for prefix, namespace in KNOWN_PREFIXES.items()
     if iri.startswith(namespace)
-} | {
-    "p31": vocabulary.WDT + "P31",
-    "p279": vocabulary.WDT + "P279",
-    "biolink:subclass_of": RDFS + "subClassOf",
-}
+} | {"p31": WDT + "P31", "p279": WDT + "P279", "biolink:subclass_of": RDFS + "subClassOf"}
 
 _IRI = re.compile(r"(?i)[a-z][a-z0-9+.-]*://|urn:[a-z0-9-]+:|mailto:\S+@")
 _PREFIXED = re.compile(r"([^\s:]*):(\S+)")
@@ -41,32 +35,27 @@ class Names:
     IRI is placed under the base.
     """
 
-    def __init__(self, tables: Sequence[Cells], builder: QuadBuilder) -> None:
+    def __init__(self, tables: Collection[Cells], builder: QuadBuilder) -> None:
         self._tables, self._builder = tables, builder
         self._repaired, self._respelled = Tally(), Tally()
         in_full = (text for table in tables for text in table.texts if "://" in text)
         iris = "\n".join(chain(builder.terms, ("<" + text.lstrip("<") for text in in_full)))
-        known = vocabulary.KNOWN_PREFIXES
+        known = {prefix: iri for prefix, iri in KNOWN_PREFIXES.items() if "<" + iri in iris}
         self._obo = {space: f"{OBO}{space}_" for space in set(_OBO_IRI.findall(iris))}
-        self._namespaces = (
-            {prefix: namespace for prefix, namespace in known.items() if "<" + namespace in iris}
-            | self._obo
-            | builder.prefixes
-            | STANDARD_PREFIXES
-        )
+        self._namespaces = known | self._obo | builder.prefixes | STANDARD_PREFIXES
         self._used: dict[str, str] = {}
 
     @cached_property
     def keys(self) -> set[str]:
         """The names that have a row of their own in some table."""
-        columns = [(table, table.columns.roles.get("entity", [])) for table in self._tables]
-        return {text for table, at in columns for text in table.distinct(table.rows[:, at])}
+        names = (table.distinct(table.rows[:, table.columns("entity")]) for table in self._tables)
+        return set(chain(*names))
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        """For each plain spelling of an unusual name, the spelling that stands for it."""
+        """For each normalised name that may be spelled in several ways, the spelling to use."""
         texts = [text for table in self._tables for text in table.texts]
-        first = {plain(text): text for text in reversed(texts) if _is_unusual(text)}
+        first = {normalize_name(text): text for text in reversed(texts) if _may_vary(text)}
         return first | {text: text for text in texts if text in first}
 
     def iri(self, text: str) -> str | None:
@@ -83,7 +72,7 @@ class Names:
 
     def term(self, text: str) -> str:
         """Give a name's term."""
-        if _is_unusual(text) and (usual := self._spellings.get(plain(text), text)) != text:
+        if _may_vary(text) and (usual := self._spellings.get(normalize_name(text), text)) != text:
             if unicodedata.normalize("NFC", text) != unicodedata.normalize("NFC", usual):
                 self._respelled.add(f"{text!r} is read as {usual!r}")
             text = usual
@@ -103,10 +92,11 @@ class Names:
         self._builder.add_prefixes(self._used)
 
 
-def _is_unusual(text: str) -> bool:
+def _may_vary(text: str) -> bool:
+    """Whether normalising could change a name."""
     return not text.isascii() or "  " in text
 
 
-def plain(text: str) -> str:
+def normalize_name(text: str) -> str:
     """Compose accents, drop invisible characters, and write every space as one plain space."""
     return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
+from io import BytesIO
 from itertools import chain, islice
 from typing import Any, Protocol, runtime_checkable
 
@@ -10,9 +11,8 @@ from extensa.kg._base.warnings import counted, report
 from extensa.kg.readers.document import Document, NotAGraphError
 from extensa.kg.readers.options import ReadOptions
 from extensa.kg.readers.quad_builder import QuadBuilder
-from extensa.kg.readers.tabular.cells import Cells
-from extensa.kg.readers.tabular.columns import Row
-from extensa.kg.readers.tabular.header import SAMPLE, find_columns
+from extensa.kg.readers.tabular.cells import Cells, read_cells
+from extensa.kg.readers.tabular.header import SAMPLE, find_structure
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
@@ -75,42 +75,35 @@ def read_frame(frame: Any, name: str, options: ReadOptions) -> Cells:
 def _sheets(document: Document) -> Iterator[tuple[str, list[list[Any]]]]:
     import python_calamine as calamine
 
-    try:
-        with document.path.open("rb") as file:
-            workbook = calamine.load_workbook(file)
-            for about in workbook.sheets_metadata:
-                is_table = about.typ == calamine.SheetTypeEnum.WorkSheet
-                if is_table and about.visible == calamine.SheetVisibleEnum.Visible:
-                    try:
-                        sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
-                        merged = sheet.merged_cell_ranges or []
-                    except calamine.MergedCellsNotSupported:
-                        sheet, merged = workbook.get_sheet_by_name(about.name), []
-                    rows = sheet.to_python(skip_empty_area=False)
-                    # A cell that is merged downwards holds for each of its rows.
-                    for (top, left), (bottom, _) in merged:
-                        for row in rows[top + 1 : bottom + 1]:
-                            row[left : left + 1] = rows[top][left : left + 1]
-                    yield about.name, rows
-    except BaseException as error:
-        panic = type(error).__name__ == "PanicException"
-        if not panic and not isinstance(error, calamine.CalamineError | OSError):
-            raise
-        raise document.error(
-            None, f"this workbook cannot be read ({error}). Save its sheets as CSV UTF-8"
-        ) from error
+    wanted = calamine.SheetTypeEnum.WorkSheet, calamine.SheetVisibleEnum.Visible
+    problem, remedy = "this workbook cannot be read", "Save its sheets as CSV UTF-8"
+    with document.reporting(problem, remedy, calamine.CalamineError):
+        book = calamine.load_workbook(BytesIO(document.path.read_bytes()))
+        names = [each.name for each in book.sheets_metadata if (each.typ, each.visible) == wanted]
+        for name in names:
+            try:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+                merged = sheet.merged_cell_ranges or []
+            except calamine.MergedCellsNotSupported:
+                sheet, merged = book.get_sheet_by_name(name), []
+            rows = sheet.to_python(skip_empty_area=False)
+            # A cell that is merged downwards holds for each of its rows.
+            for (top, left), (bottom, _) in merged:
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left : left + 1] = rows[top][left : left + 1]
+            yield name, rows
 
 
 def _read_rows(
     name: str, values: Iterable[Iterable[Any]], options: ReadOptions, *, headed: bool = False
 ) -> list[Cells]:
-    rows: Iterator[Row] = enumerate((list(map(_text, row)) for row in values), 1)
+    rows = enumerate((list(map(_text, row)) for row in values), 1)
     filled = (row for row in rows if any(row[1]))
-    sample = list(islice(filled, SAMPLE))
-    if (columns := find_columns(name, sample, options, headed=headed)) is None:
+    if not (sample := list(islice(filled, SAMPLE))):
         return []
-    data = (row for row in chain(sample, filled) if row[0] >= columns.first_line)
-    return [Cells.read(columns, data, options)]
+    table = find_structure(name, sample, options, headed=headed)
+    data = (row for row in chain(sample, filled) if row[0] >= table.first_line)
+    return [read_cells(table, data, options)]
 
 
 def _text(value: Any) -> str:

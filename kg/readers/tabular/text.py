@@ -4,28 +4,26 @@ The separator is chosen here because ``csv.Sniffer`` fails on a title row, and C
 between bars in a tab-separated cell.
 """
 
-from __future__ import annotations
-
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Any
 
 from extensa.kg.readers.document import Document, NotAGraphError
 from extensa.kg.readers.long_literals import MAX_STRING
-from extensa.kg.readers.options import for_table
+from extensa.kg.readers.options import ReadOptions, for_table
 from extensa.kg.readers.quad_builder import QuadBuilder
-from extensa.kg.readers.tabular.cells import Cells
-from extensa.kg.readers.tabular.columns import Row, extent, is_comment
-from extensa.kg.readers.tabular.header import SAMPLE, TYPE_PROPERTY, find_columns
+from extensa.kg.readers.tabular.cells import Cells, read_cells
+from extensa.kg.readers.tabular.header import SAMPLE, TYPE_PROPERTY, find_structure
 from extensa.kg.readers.tabular.layouts import LAYOUTS
+from extensa.kg.readers.tabular.structure import Row, extent, is_comment
 
-if TYPE_CHECKING:
-    from _csv import Reader
-
-_QUOTED = re.compile(r'\s*"(?:[^"]|"")*+"\s*')
+#: A whole cell between tabs, quoted as a spreadsheet quotes it.
+_QUOTED_CELL = re.compile(r'(?<![^\t\n]) *"((?:[^"]|"")*+)" *(?![^\t\n])')
+#: How many lines with quotes are looked at to tell whose they are. It bounds the memory.
+_QUOTED_LINES = 100_000
 _NAMED_SEPARATORS = {"tab": "\t", r"\t": "\t", "space": " "}
 _FULL_STOP = re.compile(r"[ \t]?\.\s*$")
 
@@ -50,14 +48,14 @@ def read_table(document: Document, builder: QuadBuilder) -> list[Cells]:
     limit = csv.field_size_limit(MAX_STRING)
     try:
         lines = list(without_stops(lines))
-        separator, quoted = _dialect(document, lines, builder)
-        columns = find_columns(str(document), _sample(lines, separator, quoted), options)
-        if columns is None:
+        dialect = _dialect(document, lines, options)
+        if not (sample := _sample(lines, *dialect)):
             return []
+        table = find_structure(str(document), sample, options)
         with document.text(options.encoding, None) as stream:
-            above = columns.first_line - 1
-            reader = _split(without_stops(islice(stream, above, None)), separator, quoted)
-            return [Cells.read(columns, _numbered(document, reader, above), options)]
+            above = table.first_line - 1
+            reader = _split(without_stops(islice(stream, above, None)), *dialect)
+            return [read_cells(table, _numbered(document, reader, above), options)]
     finally:
         csv.field_size_limit(limit)
 
@@ -73,17 +71,14 @@ def _end_in_full_stops(lines: Sequence[str]) -> bool:
     return is_apart or any(map(TYPE_PROPERTY.fullmatch, relations))
 
 
-def _split(lines: Iterable[str], separator: str, quoted: bool) -> Reader:
+def _split(lines: Iterable[str], separator: str, quoted: bool) -> Any:
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     return csv.reader(
-        lines,
-        delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=True,
+        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
     )
 
 
-def _numbered(document: Document, reader: Reader, above: int) -> Iterator[Row]:
+def _numbered(document: Document, reader: Any, above: int) -> Iterator[Row]:
     line = above
     try:
         for cells in reader:
@@ -108,9 +103,9 @@ def _sample(lines: Sequence[str], separator: str, quoted: bool) -> list[Row]:
     return [row for row in rows if any(row[1])]
 
 
-def _dialect(document: Document, lines: Sequence[str], builder: QuadBuilder) -> tuple[str, bool]:
+def _dialect(document: Document, lines: Sequence[str], options: ReadOptions) -> tuple[str, bool]:
     """Give the separator, and whether quotes enclose cells."""
-    given = for_table(builder.options.delimiter, str(document))
+    given = for_table(options.delimiter, str(document))
     separator = _NAMED_SEPARATORS.get(given[-1], given[-1]) if given else _separator(lines)
     if len(separator) != 1 or separator in '"\r\n':
         raise document.error(None, f"'{separator}' is no delimiter. Give one character, or tab")
@@ -119,10 +114,8 @@ def _dialect(document: Document, lines: Sequence[str], builder: QuadBuilder) -> 
     text = "".join(lines)
     if text[:1] != '"' and any(each.unquoted and each.fits(text) for each in LAYOUTS.values()):
         return separator, False
-    widths = Counter(extent(cells) for _, cells in _sample(lines, separator, False))
-    width = max(widths, key=lambda width: (widths[width], width), default=0)
-    with document.text(builder.options.encoding, None) as stream:
-        return separator, _tabs_are_quoted(stream, width)
+    with document.text(options.encoding, None) as stream:
+        return separator, _tabs_are_quoted(stream)
 
 
 def _separator(lines: Sequence[str]) -> str:
@@ -141,26 +134,20 @@ def _separator(lines: Sequence[str]) -> str:
     return max("\t;,| ", key=rows_alike)
 
 
-def _tabs_are_quoted(lines: Iterable[str], width: int) -> bool:
+def _tabs_are_quoted(lines: Iterable[str]) -> bool:
     """Whether quotes between tabs are a spreadsheet's, rather than part of the names.
 
-    A spreadsheet leaves no quote bare, and quotes either every cell or those that need it.
+    A spreadsheet leaves no quote bare, and quotes either every cell or those that need it. Quotes
+    around both a tab and a line break are taken for two bare ones, in different rows.
     """
-    whole_rows = needless = bare = ragged = unclosed = found = False
-    for line in lines:
-        if '"' not in line or ("\t" not in line.rstrip() and line.startswith(("#", "!"))):
-            continue
-        cells = [cell.strip() for cell in line.split("\t")]
-        found = True
-        whole_rows |= all(_QUOTED.fullmatch(cell) for cell in cells if cell)
-        for cell in (cell for cell in cells if '"' in cell):
-            if _QUOTED.fullmatch(cell):
-                needless |= not re.search('[",]', cell[1:-1])
-            elif '"' in cell.replace('""', "")[1:-1]:
-                return False
-            else:
-                bare = True
-                ragged |= unclosed and extent(cells) != width and cell.endswith('"')
-                unclosed |= bool(_QUOTED.fullmatch(cell + '"'))
-    # Bare quotes that leave rows ragged are those of a cell with a tab or a line break in it.
-    return ragged if bare else found and (whole_rows or not needless)
+    rows = (
+        line for line in lines if '"' in line and ("\t" in line.rstrip() or line[0] not in "#!")
+    )
+    text = "".join(islice(rows, _QUOTED_LINES))
+    parts = _QUOTED_CELL.split(text)
+    outside, cells = "".join(parts[::2]), parts[1::2]
+    if not cells or '"' in outside or any("\t" in cell and "\n" in cell for cell in cells):
+        return False
+    has_whole_row = not all(map(str.strip, outside.removesuffix("\n").split("\n")))
+    has_break = any("\t" in cell or "\n" in cell for cell in cells)
+    return has_whole_row or has_break or all('"' in cell or "," in cell for cell in cells)

@@ -95,3 +95,27 @@ def test_frames_beside_files(read, write):
     assert reading.types == {("ash", "Tree"), ("ash", "Plant")}
     with pytest.raises(InputError, match=r"frame 1.*plant, family"):
         read(indexed)
+
+
+def test_a_cell_with_a_time_of_day_is_a_date_and_time(table):
+    rows = [["id", "type", "seen"], ["ash", "Tree", datetime.datetime(2020, 1, 2, 10, 30)]]
+    graph, warnings = table(workbook({"A": rows}), "book.xlsx")
+    literal = '"2020-01-02T10:30:00"^^<http://www.w3.org/2001/XMLSchema#dateTime>'
+    assert (graph.facts.literals, warnings) == ([literal], "")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "is_reported"),
+    [
+        ("planted", [43538, 44137], True),
+        ("Birth date", [23538, 43832.4375], True),
+        ("x", [43538, datetime.datetime(2020, 11, 2)], True),
+        ("salary", [43538, 44137], False),
+        ("speed", [43538, 44137], False),
+        ("planted", [43538, 12], False),
+    ],
+)
+def test_dates_that_lost_their_format_are_reported(table, name, cells, is_reported):
+    rows = [["id", "type", name], *([f"e{n}", "Tree", cell] for n, cell in enumerate(cells))]
+    warnings = table(workbook({"A": rows}), "book.xlsx").warnings
+    assert ("look like a spreadsheet's dates" in warnings) == is_reported

@@ -190,6 +190,40 @@ def test_columns_in_the_other_order_are_doubted(table):
     assert ("ash", "Tree") in table(text, columns="class,entity").types
 
 
+#: Each entity is in a class that all share, and in one of 25 small ones.
+OVERLAPPING = [(f"e{n}", class_) for n in range(100) for class_ in ("Thing", f"C{n % 25}")]
+
+
+@pytest.mark.parametrize(
+    ("row", "columns"),
+    [
+        ("{},{}", "class,entity"),
+        (",{},{}", ",class,entity"),
+        ("{},rdf:type,{}", "object,relation,subject"),
+    ],
+)
+def test_reversed_columns_are_told_where_entities_have_several_classes(table, row, columns):
+    forwards = "\n".join(row.format(*pair) for pair in OVERLAPPING)
+    backwards = "\n".join(row.format(*pair[::-1]) for pair in OVERLAPPING)
+    assert table(forwards).warnings == ""
+    assert f'use `columns="{columns}"`' in table(backwards).warnings
+    assert table(backwards, columns=columns).types == set(OVERLAPPING)
+
+
+def test_entities_with_many_classes_each_are_not_taken_for_classes(table):
+    text = "\n".join(f"e{n},C{10 * n + k}" for n in range(20) for k in range(5 + n))
+    assert table(text).warnings == ""
+
+
+@pytest.mark.parametrize("name", ["red\noak", "red\toak"])
+def test_a_quoted_break_in_the_first_of_some_columns_between_tabs(table, name):
+    assert table(f'ash\tTree\n"{name}"\tTree\n').types == {("ash", "Tree"), (name, "Tree")}
+
+
+def test_bare_quotes_in_two_rows_do_not_join_them(table):
+    assert len(table('ash\tTree\n"Low\tAlbum\n12"\tSingle\nelm\tTree\n').types) == 4
+
+
 def test_sentences_keep_their_full_stops(table):
     reading = table("entity,class,description\nash,Tree,It is tall.\n")
     assert reading.facts["descriptions"] == ["It is tall."]

@@ -1,9 +1,7 @@
 """What each column of a table holds, and how the user says so."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -11,6 +9,19 @@ from extensa.kg._base.errors import InputError
 from extensa.kg.readers.tabular.layouts import ROLES, TEXT_COLUMNS, Layout
 
 _ASSIGNMENT = re.compile(rf",(?=\s*(?:{'|'.join(ROLES)})\s*=)")
+#: The roles that say what a row is about.
+KEY_ROLES = ("entity", "subject", "subclass")
+#: For each role, the others of which a table needs at least one.
+_NEEDED_ROLES = {
+    **dict.fromkeys(("label", "alias", "description", "attribute", "link"), ("entity", "subclass")),
+    "class": ("entity",),
+    "class_label": ("class",),
+    "superclass": ("subclass",),
+    "subject": ("object",),
+    "object": ("subject",),
+    "relation": ("subject",),
+    "ignore": KEY_ROLES,
+}
 
 #: The position of a further column, after the last, that names each row by its file and line.
 ROW_NAME = -1
@@ -20,11 +31,11 @@ Row = tuple[int, list[str]]
 Roles = dict[str, list[int]]
 
 
-@dataclass(frozen=True)
-class Columns:
-    """Where a table's data is.
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """Where a table's data is, and what its columns hold.
 
-    :param table: what messages call the table.
+    :param name: what messages call the table.
     :param roles: the positions of the columns that have each role.
     :param header: the names of the columns, if there are any.
     :param width: the number of cells that a row may fill.
@@ -32,9 +43,9 @@ class Columns:
     :param stated: whether the user gave the roles.
     """
 
-    table: str
+    name: str
     layout: Layout
-    roles: Mapping[str, list[int]]
+    roles: Roles
     header: Sequence[str]
     width: int
     first_line: int
@@ -43,8 +54,21 @@ class Columns:
     @property
     def stem(self) -> str:
         """The name of the sheet, or of the file without its extensions."""
-        name = PurePath(self.table).name
+        name = PurePath(self.name).name
         return name.partition("#")[2] or name.partition(".")[0] or name
+
+    @property
+    def is_guessed(self) -> bool:
+        """Whether nothing but the number of its columns says what it holds."""
+        return not (self.header or self.stated)
+
+    def columns(self, *roles: str) -> list[int]:
+        """Give the positions of the columns that have any of some roles."""
+        return [at for role in roles for at in self.roles.get(role, ())]
+
+    def title(self, at: int) -> str:
+        """Give a column's name, or one made of its number."""
+        return self.header[at] if self.header else f"column {at + 1}"
 
     def find(self, name: str) -> int | None:
         """Give the position of the column with a name or, counting from 1, a number."""
@@ -52,10 +76,8 @@ class Columns:
             return self.header.index(name)
         if name.isdecimal() and 0 < int(name) <= self.width:
             return int(name) - 1
-        return next(
-            (at for at, cell in enumerate(self.header) if column_key(cell) == column_key(name)),
-            None,
-        )
+        keys = list(map(column_key, self.header))
+        return keys.index(column_key(name)) if column_key(name) in keys else None
 
     def position(self, name: str) -> int:
         """Give the position of a column that the user named.
@@ -64,7 +86,7 @@ class Columns:
         """
         if (position := self.find(name)) is None:
             raise InputError(
-                f"{self.table} has no column '{name}'. It has: "
+                f"{self.name} has no column '{name}'. It has: "
                 f"{', '.join(self.header[:30]) or f'1 to {self.width}'}. If the option is meant "
                 "for another table, start it with that file's name and a colon."
             )
@@ -108,7 +130,7 @@ def parse_roles(text: str) -> list[tuple[str, str]]:
     return pairs
 
 
-def with_stated_roles(columns: Columns, stated: Sequence[tuple[str, str]]) -> Columns:
+def with_stated_roles(table: Structure, stated: Sequence[tuple[str, str]]) -> Structure:
     """Give columns the roles that the user states. A known layout keeps those that are left.
 
     With a column of classes and none of entities, each row is an entity.
@@ -118,29 +140,23 @@ def with_stated_roles(columns: Columns, stated: Sequence[tuple[str, str]]) -> Co
     roles: Roles = {}
     for role, name in stated:
         if name != "*":
-            roles.setdefault(role, []).append(columns.position(name))
+            roles.setdefault(role, []).append(table.position(name))
     taken = {at for places in roles.values() for at in places}
-    if not {"entity", "subclass", "subject"} & roles.keys():
-        left = {role: [at for at in ats if at not in taken] for role, ats in columns.roles.items()}
+    if roles.keys().isdisjoint(KEY_ROLES):
+        left = {role: [at for at in ats if at not in taken] for role, ats in table.roles.items()}
         roles = {role: places for role, places in left.items() if places} | roles
-    if "class" in roles and not {"entity", "subclass", "subject"} & roles.keys():
+    if "class" in roles and roles.keys().isdisjoint(KEY_ROLES):
         roles["entity"] = [ROW_NAME]
     if "entity" in roles or "subclass" in roles:
         for role, patterns in TEXT_COLUMNS.items():
             if role.rstrip("+") not in roles:
-                assign_role(roles, role, patterns, columns.header)
-    if ("ignore", "*") in stated or columns.layout.optional.get("ignore+") == ".*":
-        roles["ignore"] = list(range(columns.width))
-    keys = {"entity", "subclass"}
-    for role, needs in (
-        *((role, keys) for role in ("label", "alias", "description", "attribute", "link")),
-        *(("class", {"entity"}), ("class_label", {"class"}), ("superclass", {"subclass"})),
-        *(("subject", {"object"}), ("object", {"subject"}), ("relation", {"subject"})),
-        ("ignore", {*keys, "subject"}),
-    ):
-        if role in roles and not needs & roles.keys():
-            raise InputError(f"{columns.table}: say which column holds the {min(needs)}, too.")
-    return replace(columns, roles=roles, stated=True)
+                assign_role(roles, role, patterns, table.header)
+    if ("ignore", "*") in stated or table.layout.optional.get("ignore+") == ".*":
+        roles["ignore"] = list(range(table.width))
+    for role, needed in _NEEDED_ROLES.items():
+        if role in roles and roles.keys().isdisjoint(needed):
+            raise InputError(f"{table.name}: say which column holds the {needed[0]}, too.")
+    return replace(table, roles=roles, stated=True)
 
 
 def column_key(name: str) -> str:
