@@ -1,7 +1,5 @@
 """The statements about entities, which are all that a model may learn from."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

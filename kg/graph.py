@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from extensa.kg._base.arrays import Ints, Sparse
+from extensa.kg._base.arrays import Ints
 from extensa.kg._base.errors import InputError
+from extensa.kg._base.sparse import indicator
 from extensa.kg._base.tensor_store import TensorStore, from_tensors, save_tensors, to_tensors
-from extensa.kg._base.warnings import grouped_warnings, listed
-from extensa.kg.edit import edit_rows, with_assertions
+from extensa.kg._base.warnings import grouped_warnings
 from extensa.kg.facts import Facts
-from extensa.kg.indexed import IndexedGraph
+from extensa.kg.indexed import IndexedGraph, name_sources
 from extensa.kg.lookup import NameResolver
 from extensa.kg.namespaces import SCHEME, compress, is_url, mint, readable
-from extensa.kg.quads import renumber
+from extensa.kg.quads import edit_rows, renumber
 from extensa.kg.readers.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -155,8 +155,18 @@ class KnowledgeGraph(IndexedGraph):
         """
         types = edit_rows(self.type_pairs, add_types, remove_types)
         axioms = edit_rows(self.schema.subclass_of, add_axioms, remove_axioms)
-        links = edit_rows(self.links, add_links, remove_links)
-        return replace(with_assertions(self, types, axioms), links=links)
+        names = self.classes
+        is_empty = (np.bincount(types[:, 1], minlength=len(names)) == 0).tolist()
+        order = sorted(range(len(names)), key=lambda index: (is_empty[index], names[index]))
+        positions = np.argsort(order)
+        return replace(
+            self,
+            classes=[names[index] for index in order],
+            class_texts=self.class_texts.reordered(order),
+            type_pairs=renumber(types, None, positions),
+            links=edit_rows(self.links, add_links, remove_links),
+            schema=replace(self.schema, subclass_of=axioms).renumbered({"class": positions}),
+        )
 
     def __repr__(self) -> str:
         return (
@@ -178,13 +188,14 @@ class KnowledgeGraph(IndexedGraph):
     def facts(self) -> Facts:
         """The statements about entities."""
         classes = self.classes[: self.type_pairs[:, 1].max(initial=-1) + 1]
+        (members, kinds), (subjects, relations) = self.type_pairs.T, self.attribute_pairs.T
         return Facts(
             entities=self.entities,
             classes=classes,
             relations=self.relations,
-            types=_ones(self.type_pairs, (len(self.entities), len(classes))),
+            types=indicator(members, kinds, (len(self.entities), len(classes))),
             links=self.links,
-            attributes=_ones(self.attribute_pairs, (len(self.entities), len(self.relations))),
+            attributes=indicator(subjects, relations, (len(self.entities), len(self.relations))),
             labels=self.entity_texts.labels,
             aliases=self.entity_texts.aliases,
             descriptions=self.entity_texts.descriptions,
@@ -224,12 +235,12 @@ class KnowledgeGraph(IndexedGraph):
         """
         if len(self.type_pairs):
             return
-        where = listed([source.name for source in self.sources]) or "The graph"
         found = f"{len(self.classes):,} classes but no instances" if self.classes else "no classes"
         raise InputError(
-            f"{where}: found {found}, so there are no types to learn from. Add a file that gives "
-            "entities their classes (rdf:type statements, or a table of entity and class), or "
-            "name the property that does so with `type_property=`. `extensa inspect` lists them."
+            f"{name_sources(self.sources)}: found {found}, so there are no types to learn from. "
+            "Add a file that gives entities their classes (rdf:type statements, or a table of "
+            "entity and class), or name the property that does so with `type_property=`. "
+            "`extensa inspect` lists them."
         )
 
     @cached_property
@@ -314,11 +325,3 @@ class KnowledgeGraph(IndexedGraph):
 
 def _display(names: Sequence[str], labels: Sequence[str]) -> list[str]:
     return [label or readable(name) for name, label in zip(names, labels, strict=True)]
-
-
-def _ones(pairs: Ints, shape: tuple[int, int]) -> Sparse:
-    """Build a matrix with a one at each of the sorted pairs."""
-    from scipy.sparse import csr_array
-
-    starts = np.searchsorted(pairs[:, 0], np.arange(shape[0] + 1)).astype(np.int32)
-    return csr_array((np.ones(len(pairs), np.float32), pairs[:, 1].copy(), starts), shape=shape)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from extensa.kg._base.arrays import Ints
 from extensa.kg._base.lazy import Lazy
+from extensa.kg._base.warnings import listed
 from extensa.kg.facts import Values
 from extensa.kg.quads import Statements
 from extensa.kg.schema import Schema
@@ -18,6 +19,11 @@ class Source(NamedTuple):
 
     name: str
     sha256: str
+
+
+def name_sources(sources: Sequence[Source]) -> str:
+    """Give what messages call a graph that was read from some sources."""
+    return listed([source.name for source in sources]) or "The graph"
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,8 @@
 """Finding an entity, class or relation by what a person types."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import unquote
 
@@ -40,6 +38,7 @@ class NameResolver:
     names: Sequence[str]
     texts: Texts
     labels: Lazy[Sequence[str]] = Lazy()
+    _indexes: dict[str, dict[str, list[int]]] = field(default_factory=dict, init=False)
 
     def position(self, text: str) -> int | None:
         """Give the position of a name, if it is there. It may be prefixed, or a minted IRI."""
@@ -69,49 +68,37 @@ class NameResolver:
         raise InputError(f"The graph has no {self.kind} '{text}'. {hint}")
 
     def _matches(self, text: str) -> Iterator[list[int]]:
-        folded = fold(text)
-        yield self._by_label.get(text, [])
-        yield self._by_local_name.get(text, [])
-        yield self._by_folded_label.get(folded, [])
-        yield self._by_alias.get(folded, [])
-        yield self._by_words.get(folded, [])
+        folded, names, labels = fold(text), self.names, self.labels
+        yield self._index("label", enumerate(labels)).get(text, [])
+        yield self._index("local name", enumerate(map(local_name, names))).get(text, [])
+        yield self._index("folded label", enumerate(map(fold, labels))).get(folded, [])
+        aliases = zip(range(len(names)), self.texts.aliases, strict=False)
+        folded_aliases = ((at, alias) for at, each in aliases for alias in set(map(fold, each)))
+        yield self._index("alias", folded_aliases).get(folded, [])
+        by_words = self._index("words", enumerate(map(local_words, names)))
+        yield by_words.get(folded, [])
         # "actor" for fb:film.actor.
         ending = " " + folded
         yield [
             position
-            for words, positions in self._by_words.items()
+            for words, positions in by_words.items()
             if words.endswith(ending)
             for position in positions
-            if local_words(self.names[position].replace("/", ".").rpartition(".")[2]) == folded
+            if local_words(names[position].replace("/", ".").rpartition(".")[2]) == folded
         ]
 
     @cached_property
     def _by_name(self) -> dict[str, int]:
         return dict(zip(self.names, range(len(self.names)), strict=True))
 
-    @cached_property
-    def _by_label(self) -> dict[str, list[int]]:
-        return _group(enumerate(self.labels))
-
-    @cached_property
-    def _by_local_name(self) -> dict[str, list[int]]:
-        return _group(enumerate(map(local_name, self.names)))
-
-    @cached_property
-    def _by_folded_label(self) -> dict[str, list[int]]:
-        return _group(enumerate(map(fold, self.labels)))
-
-    @cached_property
-    def _by_alias(self) -> dict[str, list[int]]:
-        return _group(
-            (position, alias)
-            for position, aliases in enumerate(self.texts.aliases[: len(self.names)])
-            for alias in set(map(fold, aliases))
-        )
-
-    @cached_property
-    def _by_words(self) -> dict[str, list[int]]:
-        return _group(enumerate(map(local_words, self.names)))
+    def _index(self, name: str, keys: Iterable[tuple[int, str]]) -> dict[str, list[int]]:
+        """Give the positions that have each key. The keys are consumed at the first call only."""
+        if name not in self._indexes:
+            groups: dict[str, list[int]] = {}
+            for position, key in keys:
+                groups.setdefault(key, []).append(position)
+            self._indexes[name] = groups
+        return self._indexes[name]
 
     def _listing(self, positions: Sequence[int]) -> str:
         shown = []
@@ -143,10 +130,3 @@ def fold(text: str) -> str:
         letters = unicodedata.normalize("NFKD", text)
         text = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return " ".join(text.casefold().split())
-
-
-def _group(keyed: Iterable[tuple[int, str]]) -> dict[str, list[int]]:
-    groups: dict[str, list[int]] = {}
-    for position, key in keyed:
-        groups.setdefault(key, []).append(position)
-    return groups

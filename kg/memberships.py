@@ -1,7 +1,5 @@
 """The sparse entity × class matrix of degrees."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum

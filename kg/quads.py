@@ -1,7 +1,5 @@
 """The source statements, as a table of terms and rows of indices into it."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,6 +7,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from extensa.kg._base.arrays import Bools, Ints
 from extensa.kg.namespaces import RDF, XSD
@@ -44,8 +43,7 @@ class Statements:
     @cached_property
     def is_iri(self) -> Bools:
         """Which terms are IRIs."""
-        flags = [term[:1] == "<" and term[1] != "<" for term in self.terms]
-        return np.array(flags, bool)
+        return np.array([term[:1] == "<" and term[1] != "<" for term in self.terms], bool)
 
     @cached_property
     def is_literal(self) -> Bools:
@@ -94,18 +92,14 @@ class Statements:
     def _typings(self) -> Ints:
         return self.pairs(RDF + "type")
 
-    def names(self, terms: Ints) -> list[str]:
-        """Give each IRI term's name: the IRI or, if a table named it, the name as written."""
-        names = [self.terms[term][1:-1] for term in terms.tolist()]
-        start = len(self.base)
-        for position in np.flatnonzero(self._is_written[terms]).tolist():
-            names[position] = unquote(names[position][start:])
-        return names
-
     def name(self, term: int) -> str:
-        """Give one IRI term's name, as :meth:`names` does."""
+        """Give an IRI term's name: the IRI or, if a table named it, the name as written."""
         iri = self.terms[term][1:-1]
         return unquote(iri[len(self.base) :]) if self._is_written[term] else iri
+
+    def names(self, terms: Ints) -> list[str]:
+        """Give the :meth:`name` of each of some terms."""
+        return list(map(self.name, terms.tolist()))
 
     @cached_property
     def _is_written(self) -> Bools:
@@ -153,6 +147,20 @@ def renumber(rows: Ints, *positions: Ints | None) -> Ints:
     columns = [old if new is None else new[old] for old, new in zip(rows.T, positions, strict=True)]
     kept = np.minimum.reduce(columns) >= 0
     return distinct_rows(np.array([column[kept] for column in columns]).T)
+
+
+def edit_rows(rows: Ints, add: ArrayLike, remove: ArrayLike) -> Ints:
+    """Add rows to rows, and then remove others.
+
+    >>> edit_rows(np.array([[0, 1], [2, 3]]), add=[(1, 1)], remove=[(2, 3)]).tolist()
+    [[0, 1], [1, 1]]
+    """
+    added, removed = (
+        np.asarray(each, np.int32).reshape(-1, rows.shape[1]) for each in (add, remove)
+    )
+    rows = distinct_rows(np.concatenate([rows, added]))
+    whole = np.dtype((np.void, rows.itemsize * rows.shape[1]))
+    return rows[~np.isin(rows.view(whole).ravel(), removed.copy().view(whole))]
 
 
 def distinct_rows(rows: Ints) -> Ints:

@@ -2,8 +2,6 @@
 
 # ruff: noqa: RUF009
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self

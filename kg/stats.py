@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from extensa.kg._base.arrays import Ints
+from extensa.kg._base.arrays import Bools, Ints
 from extensa.kg._base.table import Table
 from extensa.kg.graph import KnowledgeGraph
-from extensa.kg.indexing.predicates import Role
+from extensa.kg.indexing.predicates import TEXT_ROLES, Role
 from extensa.kg.indexing.term_types import TermTypes
 from extensa.kg.namespaces import OWL
 
@@ -30,14 +30,29 @@ class Observation(NamedTuple):
 
 def graph_statistics(graph: KnowledgeGraph, top: int = 10) -> Table[Observation]:
     """Count a graph's parts, and list the most used of its properties and classes."""
-    term_types = TermTypes.of(graph.statements, graph.options, graph.prefixes)
-    rows = [
-        *_size(graph),
-        *_text(graph),
-        *_properties(graph, term_types, top),
-        *_classes(graph, top),
-    ]
-    return Table.from_rows(Observation, [*rows, *_ignored(graph, term_types, top)])
+    term_types = TermTypes(graph.statements, graph.options, graph.prefixes)
+    roles, predicates = term_types.roles, graph.statements.quads[:, 1]
+
+    def most_used(section: str, terms: Ints, note: str = "") -> list[Observation]:
+        used, counts = np.unique_counts(terms)
+        names = map(graph.compress, graph.statements.names(used))
+        ranked = sorted(zip((-counts).tolist(), names, strict=True))
+        return [Observation(section, name, -count, note) for count, name in ranked]
+
+    rows = [*_size(graph), *_text(graph)]
+    for role in (Role.TYPE, Role.SUBCLASS, Role.AXIOM, *TEXT_ROLES):
+        rows += most_used("properties", predicates[roles.of_row == role], role.name.lower())
+    rows += most_used("relations", term_types.relations[:, 1])[:top]
+    rows += _classes(graph, top)
+    for classes, reason in _ignored_classes(term_types):
+        rows += most_used("ignored", classes, reason)[:top]
+    is_complement = graph.statements.mask(graph.statements.pairs(OWL + "complementOf")[:, 0])
+    if unnamed := int((~graph.statements.is_iri & ~is_complement)[term_types.typings[:, 1]].sum()):
+        reason = "the class is an expression or a literal"
+        rows.append(Observation("ignored", "types", unnamed, reason))
+    for which, reason in _ignored_statements(term_types):
+        rows += most_used("ignored", predicates[which], reason)[:top]
+    return Table.from_rows(Observation, rows)
 
 
 def _size(graph: KnowledgeGraph) -> Iterator[Observation]:
@@ -75,17 +90,6 @@ def _text(graph: KnowledgeGraph) -> Iterator[Observation]:
         yield Observation("text", item, number, f"{number / len(texts):.0%}" if texts else "")
 
 
-def _properties(graph: KnowledgeGraph, term_types: TermTypes, top: int) -> Iterator[Observation]:
-    roles = term_types.roles
-    predicates = graph.statements.quads[:, 1]
-    for role in Role:
-        if role not in (Role.RELATION, Role.OTHER, Role.IGNORED):
-            for name, number in _most_used(graph, predicates[roles.of_row == role]):
-                yield Observation("properties", name, number, role.name.lower())
-    for name, number in _most_used(graph, term_types.relations[:, 1])[:top]:
-        yield Observation("relations", name, number)
-
-
 def _classes(graph: KnowledgeGraph, top: int) -> Iterator[Observation]:
     sizes = np.bincount(graph.type_pairs[:, 1])
     for index in np.argsort(-sizes, kind="stable")[:top].tolist():
@@ -93,44 +97,23 @@ def _classes(graph: KnowledgeGraph, top: int) -> Iterator[Observation]:
         yield Observation("classes", name, int(sizes[index]), label)
 
 
-def _ignored(graph: KnowledgeGraph, term_types: TermTypes, top: int) -> Iterator[Observation]:
-    """List the statements that are kept, and can be queried, but that nothing is learned from."""
-    statements, roles = graph.statements, term_types.roles
-    typings = roles.pairs(Role.TYPE)
-    members, classes = typings[:, 0], typings[:, 1]
-    domain_class = term_types.is_class[classes]
-    is_described = term_types.is_entity | statements.mask(term_types.blank_relations[:, 0])
-    for which, reason in (
-        (term_types.left_out[classes], "class left out by an option"),
-        (term_types.is_modelling[classes], "class that only declares what a term is"),
-        (domain_class & ~is_described[members], "class of blank nodes or of an ontology"),
-    ):
-        for name, number in _most_used(graph, classes[which])[:top]:
-            yield Observation("ignored", name, number, reason)
-    is_complement = statements.mask(statements.pairs(OWL + "complementOf")[:, 0])
-    if unnamed := int((~statements.is_iri & ~is_complement)[classes].sum()):
-        yield Observation("ignored", "types", unnamed, "the class is an expression or a literal")
-
-    subjects, predicates = statements.quads[:, 0], statements.quads[:, 1]
-    is_used = statements.mask(term_types.relations[:, 0], term_types.blank_relations[:, 0])[
-        subjects
-    ]
-    for which, reason in (
-        ((roles.of_row == Role.RELATION) & ~is_used, "not said of an entity"),
-        (roles.of_row == Role.IGNORED, "left out by an option"),
-        (roles.of_row == Role.OTHER, "part of the modelling language"),
-    ):
-        for name, number in _most_used(graph, predicates[which])[:top]:
-            yield Observation("ignored", name, number, reason)
+def _ignored_classes(term_types: TermTypes) -> Iterator[tuple[Ints, str]]:
+    """Give the class of each type that nothing is learned from, in groups by the reason."""
+    members, classes = term_types.typings.T
+    is_used = term_types.is_entity | term_types.statements.mask(term_types.blank_relations[:, 0])
+    yield classes[term_types.left_out[classes]], "class left out by an option"
+    yield classes[term_types.is_modelling[classes]], "class that only declares what a term is"
+    of_others = term_types.is_class[classes] & ~is_used[members]
+    yield classes[of_others], "class of blank nodes or of an ontology"
 
 
-def _most_used(graph: KnowledgeGraph, terms: Ints) -> list[tuple[str, int]]:
-    counts = np.bincount(terms)
-    used = np.flatnonzero(counts)
-    named = zip(
-        map(graph.compress, graph.statements.names(used)), counts[used].tolist(), strict=True
-    )
-    return sorted(named, key=lambda item: (-item[1], item[0]))
+def _ignored_statements(term_types: TermTypes) -> Iterator[tuple[Bools, str]]:
+    """Flag the other statements that nothing is learned from, in groups by the reason."""
+    statements, of_row = term_types.statements, term_types.roles.of_row
+    is_used = statements.mask(term_types.relations[:, 0], term_types.blank_relations[:, 0])
+    yield (of_row == Role.RELATION) & ~is_used[statements.quads[:, 0]], "not said of an entity"
+    yield of_row == Role.IGNORED, "left out by an option"
+    yield of_row == Role.OTHER, "part of the modelling language"
 
 
 def _if(number: int | np.integer, what: str) -> str:

@@ -12,5 +12,3 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Sparse: TypeAlias = "csr_array[Any, tuple[int, int]]"
-#: What a model or a result stores: named arrays, as safetensors writes them.
-Arrays: TypeAlias = dict[str, NDArray[Any]]

@@ -1,7 +1,5 @@
 """Rows that are kept as parallel arrays."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self

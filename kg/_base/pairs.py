@@ -3,8 +3,6 @@
 Numpy suffices here, so that completing one entity need not import scipy.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

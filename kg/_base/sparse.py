@@ -1,7 +1,5 @@
 """Building, testing and weighting sparse matrices. scipy loads only when one is built."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import chain
 from typing import TypeVar
@@ -15,10 +13,7 @@ Matrix = TypeVar("Matrix", Floats, Sparse)
 
 def indicator(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     """Build a matrix with a one at each of the places, which may repeat."""
-    from scipy.sparse import csr_array
-
-    places = (rows.astype(np.int32), columns.astype(np.int32))
-    matrix: Sparse = csr_array((np.ones(len(rows), np.float32), places), shape=shape)
+    matrix = weighted(rows, columns, np.ones(len(rows), np.float32), shape)
     matrix.data[:] = 1
     return matrix
 
@@ -28,7 +23,7 @@ def weighted(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) 
     from scipy.sparse import csr_array
 
     places = (rows.astype(np.int32), columns.astype(np.int32))
-    return csr_array((values.astype(np.float32), places), shape=shape)
+    return csr_array((values.astype(np.float32, copy=False), places), shape=shape)
 
 
 def places_in(ascending: Ints, values: Ints) -> Ints:

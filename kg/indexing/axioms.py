@@ -1,7 +1,5 @@
 """The axioms that an ontology states or plainly implies, as a schema whose indices are terms."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -83,15 +81,15 @@ def deprecated_terms(statements: Statements) -> Ints:
     return np.append(np.array(marked, np.int32), statements.instances(OWL + "DeprecatedClass"))
 
 
-def bridge(subclass_of: Ints, dropped: Bools) -> Ints:
+def bypass_dropped(subclass_of: Ints, dropped: Bools) -> Ints:
     """Add the axioms that hold by way of dropped classes, so that leaving one out loses none."""
     from_dropped, to_dropped = dropped[subclass_of].T
     above = defaultdict(list)
     for lower, upper in subclass_of[from_dropped].tolist():
         above[lower].append(upper)
     entering = subclass_of[~from_dropped & to_dropped].tolist()
-    bridges = [(lower, end) for lower, upper in entering for end in leaves(upper, above)]
-    return np.concatenate([subclass_of, _rows(bridges)])
+    shortcuts = [(lower, end) for lower, upper in entering for end in leaves(upper, above)]
+    return np.concatenate([subclass_of, _rows(shortcuts)])
 
 
 class _ClassAxioms:

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from extensa.kg._base.arrays import Ints
-from extensa.kg._base.warnings import counted, listed, report
-from extensa.kg.indexed import IndexedGraph, Source
+from extensa.kg._base.warnings import PLACES_SHOWN, counted, report
+from extensa.kg.indexed import IndexedGraph, Source, name_sources
 from extensa.kg.indexing.class_overlap import report_class_overlap
 from extensa.kg.indexing.instances import with_origins
 from extensa.kg.indexing.labels import TextIndex
@@ -22,20 +21,21 @@ from extensa.kg.readers.quad_builder import QuadBuilder
 
 def index_statements(builder: QuadBuilder) -> IndexedGraph:
     """Interpret the statements, and warn of what the user may have meant to be read."""
-    source = listed([each.name for each in builder.sources if each.sha256]) or "The graph"
+    sources = [Source(each.name, each.sha256) for each in builder.sources if each.sha256]
+    source = name_sources(sources)
     subjects = [each.subjects() for each in builder.sources]
     schema_sources = [at for at, each in enumerate(builder.sources) if each.is_schema]
     statements = with_origins(builder.finish(), subjects, schema_sources)
     statements = without_results(statements, source)
-    term_types = TermTypes.of(statements, builder.options, builder.all_prefixes())
-    graph = _numbered(term_types, builder)
+    term_types = TermTypes(statements, builder.options, builder.all_prefixes())
+    graph = _numbered(term_types, builder, sources)
     _report_broader(term_types, source)
     _report_unread_types(term_types, source, graph.prefixes)
     report_class_overlap(graph)
     return graph
 
 
-def _numbered(term_types: TermTypes, builder: QuadBuilder) -> IndexedGraph:
+def _numbered(term_types: TermTypes, builder: QuadBuilder, sources: list[Source]) -> IndexedGraph:
     """Number everything in the order of its name."""
     roles, options, prefixes = term_types.roles, builder.options, builder.all_prefixes()
     statements, mask = roles.statements, roles.statements.mask
@@ -46,11 +46,8 @@ def _numbered(term_types: TermTypes, builder: QuadBuilder) -> IndexedGraph:
     in_axioms = mask(term_types.axioms.mentioned("property")) & statements.is_iri
     properties = Numbering(statements, is_used, in_axioms & ~is_used)
 
-    is_target = term_types.is_instance
-    if options.predict_for:
-        is_target = matching_terms(
-            statements, entities.terms, options.predict_for, prefixes, "entity"
-        )
+    chosen = matching_terms(statements, entities.terms, options.predict_for, prefixes, "entity")
+    is_target = chosen if options.predict_for else term_types.is_instance
     texts = TextIndex(roles, options.language)
     relations, is_written = term_types.relations, mask(statements.written)
     is_link = term_types.is_entity[relations[:, 2]]
@@ -70,7 +67,7 @@ def _numbered(term_types: TermTypes, builder: QuadBuilder) -> IndexedGraph:
         non_targets=np.flatnonzero(~is_target[entities.terms]),
         schema=number_schema(term_types, entities, classes, properties),
         statements=statements,
-        sources=[Source(each.name, each.sha256) for each in builder.sources if each.sha256],
+        sources=sources,
         reading=asdict(options) | {"schema": [Path(path).name for path in options.schema]},
         prefixes=prefixes,
         base=statements.base,
@@ -97,7 +94,7 @@ def _most_used(term_types: TermTypes, role: Role) -> list[str]:
 
 
 def _report_broader(term_types: TermTypes, source: str) -> None:
-    statements = term_types.roles.statements
+    statements = term_types.statements
     properties = statements.find([SKOS + "broader", SKOS + "narrower"])
     if Role.RELATION not in term_types.roles.of_term[properties]:
         return
@@ -112,29 +109,15 @@ def _report_broader(term_types: TermTypes, source: str) -> None:
 
 
 def _report_unread_types(term_types: TermTypes, source: str, prefixes: dict[str, str]) -> None:
-    statements = term_types.roles.statements
-    members, classes = term_types.roles.pairs(Role.TYPE).T
-
-    def shown(terms: Ints) -> list[str]:
-        texts = (statements.terms[term] for term in np.unique(terms)[:3])
-        return [compress(text[1:-1], prefixes) if text[0] == "<" else text for text in texts]
-
-    is_domain = statements.is_iri & ~term_types.is_modelling & ~term_types.left_out
-    is_evidence = statements.mask(
-        term_types.relations[:, 2], term_types.blank_relations[:, ::2].ravel()
-    )
-    unnamed = ~(statements.is_iri | is_evidence)[members] & is_domain[classes]
-    if unnamed.any():
-        report(
-            source,
-            f"left out {counted(int(unnamed.sum()), 'type')} of blank nodes",
-            shown(classes[unnamed]),
-            "To have them enriched, give those nodes IRIs",
-        )
-    if (textual := statements.is_literal[classes]).any():
-        report(
-            source,
-            f"left out {counted(int(textual.sum()), 'type')} whose class is a literal",
-            shown(classes[textual]),
-            "Name each class by an IRI",
-        )
+    statements = term_types.statements
+    members, classes = term_types.typings.T
+    is_evidence = statements.mask(term_types.relations[:, 2], *term_types.blank_relations.T[::2])
+    unnamed = ~(statements.is_iri | is_evidence)[members] & term_types.may_be_class[classes]
+    for which, what, remedy in (
+        (unnamed, "of blank nodes", "To have them enriched, give those nodes IRIs"),
+        (statements.is_literal[classes], "whose class is a literal", "Name each class by an IRI"),
+    ):
+        if which.any():
+            texts = (statements.terms[term] for term in np.unique(classes[which])[:PLACES_SHOWN])
+            shown = [compress(text[1:-1], prefixes) if text[0] == "<" else text for text in texts]
+            report(source, f"left out {counted(int(which.sum()), 'type')} {what}", shown, remedy)

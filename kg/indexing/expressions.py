@@ -1,7 +1,5 @@
 """Reading OWL's class expressions from their RDF form."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 import numpy as np

@@ -1,10 +1,8 @@
-"""Telling a graph's instances, whose types are predicted, from what only surrounds them.
+"""Telling a graph's instances, whose types are predicted, from the other things that it mentions.
 
 An ontology says much about its own terms, and a graph points at pages and records elsewhere.
 Neither kind of thing is like the entities that a model learns from. All flags are per term.
 """
-
-from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -12,12 +10,12 @@ from dataclasses import replace
 import numpy as np
 
 from extensa.kg._base.arrays import Bools, Ints, Sparse
-from extensa.kg._base.pairs import pack
+from extensa.kg._base.pairs import pack, unpack
 from extensa.kg.indexing import vocabulary
 from extensa.kg.namespaces import OWL
 from extensa.kg.quads import Statements
 
-#: Things pass for the ontology's own only if this share of the typed things remains as data.
+#: Things count as the ontology's own only if this share of the typed things remains as data.
 #: Otherwise the ontology is the data, as where it holds the individuals too.
 MIN_DATA_SHARE = 0.1
 #: So many things are enough, however large the ontology, if they have a source of their own or
@@ -148,8 +146,7 @@ def find_instances(
     subjects, predicates, objects = relations.T
     if (candidates & ~typed & ~described).any():
         ends = np.r_[pack(2 * predicates, subjects), pack(2 * predicates + 1, objects)]
-        ends = np.unique(ends[candidates[np.r_[subjects, objects]]])
-        roles, things = ends >> 32, ends & 0xFFFFFFFF
+        roles, things = unpack(np.unique(ends[candidates[np.r_[subjects, objects]]]))
         least = MIN_TYPED_RATIO * typed.sum() / candidates.sum()
 
         def in_typed_group(things: Ints, groups: Ints) -> Bools:
@@ -159,9 +156,9 @@ def find_instances(
         named = np.flatnonzero(candidates)
         by_site = in_typed_group(named, _sites(statements, named))
         described = described | (in_typed_group(things, roles) & by_site)
-    twins = relations[np.isin(predicates, statements.find([OWL + "sameAs"]))][:, ::2]
-    has_typed_twin = statements.mask(twins[typed[twins[:, ::-1]]])
-    return typed | (candidates & described & ~has_typed_twin)
+    same = relations[np.isin(predicates, statements.find([OWL + "sameAs"]))][:, ::2]
+    is_same_as_typed = statements.mask(same[typed[same[:, ::-1]]])
+    return typed | (candidates & described & ~is_same_as_typed)
 
 
 def _sites(statements: Statements, terms: Ints) -> Ints:

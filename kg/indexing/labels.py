@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,14 +15,8 @@ from extensa.kg.quads import distinct_rows, literal_parts
 #: The distance of a language that is neither the wanted one, nor untagged, nor English.
 _FOREIGN = 4
 
-
-class _Candidate(NamedTuple):
-    """A stated text. The least is the best."""
-
-    distance: int
-    preference: int
-    text: str
-    subject: int
+#: A stated text: its subject, its language's distance, its property's preference, and the text.
+_Candidate = tuple[int, int, int, str]
 
 
 class TextIndex:
@@ -38,7 +31,7 @@ class TextIndex:
         self._labels = _best(named)
         self._descriptions = _best(_candidates(roles, Role.DESCRIPTION, language))
         self._aliases = defaultdict(set)
-        for distance, _, text, subject in named + _candidates(roles, Role.ALIAS, language):
+        for subject, distance, _, text in named + _candidates(roles, Role.ALIAS, language):
             if distance < _FOREIGN and text != self._labels.get(subject):
                 self._aliases[subject].add(text)
 
@@ -61,7 +54,7 @@ def _candidates(roles: PredicateRoles, role: Role, language: str) -> list[_Candi
     parts = map(literal_parts, map(statements.terms.__getitem__, objects.tolist()))
     stated = zip(parts, roles.preference[properties].tolist(), subjects.tolist(), strict=True)
     return [
-        _Candidate(_distance(tag, language), preference, text, subject)
+        (subject, _distance(tag, language), preference, text)
         for (text, tag), preference, subject in stated
         if text.strip()
     ]
@@ -75,8 +68,5 @@ def _distance(tag: str, language: str) -> int:
 
 
 def _best(candidates: list[_Candidate]) -> dict[int, str]:
-    best: dict[int, _Candidate] = {}
-    for candidate in candidates:
-        if best.setdefault(candidate.subject, candidate) > candidate:
-            best[candidate.subject] = candidate
-    return {subject: candidate.text for subject, candidate in best.items()}
+    """Give each subject the text of its least candidate."""
+    return {subject: text for subject, _, _, text in sorted(candidates, reverse=True)}

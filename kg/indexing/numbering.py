@@ -1,15 +1,12 @@
 """From terms to the indices of entities, classes and properties."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
 
 from extensa.kg._base.arrays import Bools, Ints
 from extensa.kg.facts import Values
-from extensa.kg.indexing.axioms import bridge, deprecated_terms
-from extensa.kg.indexing.predicates import Role
+from extensa.kg.indexing.axioms import bypass_dropped, deprecated_terms
 from extensa.kg.indexing.term_types import TermTypes
 from extensa.kg.quads import Statements, renumber
 from extensa.kg.schema import Schema
@@ -40,10 +37,9 @@ def number_schema(
     term_types: TermTypes, entities: Numbering, classes: Numbering, properties: Numbering
 ) -> Schema:
     """Give the axioms between the things that are numbered."""
-    axioms, types = term_types.axioms, term_types.types
-    subclass_of = bridge(axioms.subclass_of, term_types.left_out)
+    axioms = term_types.axioms
 
-    def proper(pairs: Ints) -> Ints:
+    def without_loops(pairs: Ints) -> Ints:
         return pairs[np.not_equal(*pairs.T)]
 
     def whole(unions: Ints) -> Ints:
@@ -53,10 +49,10 @@ def number_schema(
 
     schema = replace(
         axioms,
-        subclass_of=proper(subclass_of),
-        subproperty_of=proper(axioms.subproperty_of),
-        instance_of=proper(types),
-        deprecated=deprecated_terms(term_types.roles.statements),
+        subclass_of=without_loops(bypass_dropped(axioms.subclass_of, term_types.left_out)),
+        subproperty_of=without_loops(axioms.subproperty_of),
+        instance_of=without_loops(term_types.types),
+        deprecated=deprecated_terms(term_types.statements),
         domain_unions=whole(axioms.domain_unions),
         range_unions=whole(axioms.range_unions),
     )
@@ -66,7 +62,7 @@ def number_schema(
 
 def number_values(term_types: TermTypes, entities: Numbering, properties: Numbering) -> Values:
     """Give the literal values, and the statements about blank nodes."""
-    statements, relations = term_types.roles.statements, properties.positions
+    statements, relations = term_types.statements, properties.positions
     rows = np.r_[term_types.relations, term_types.blank_relations]
     subjects, _, objects = rows.T
     blanks = np.flatnonzero(statements.mask(subjects, objects) & statements.is_blank)
@@ -74,10 +70,8 @@ def number_values(term_types: TermTypes, entities: Numbering, properties: Number
     literals = np.flatnonzero(statements.mask(objects) & statements.is_literal).tolist()
     literals.sort(key=statements.terms.__getitem__)
 
-    typings = term_types.roles.pairs(Role.TYPE)
-    members, kinds = typings.T
-    is_domain_class = statements.is_iri & ~term_types.is_modelling & ~term_types.left_out
-    of_blanks = statements.mask(blanks)[members] & is_domain_class[kinds]
+    members, kinds = term_types.typings.T
+    of_blanks = statements.mask(blanks)[members] & term_types.may_be_class[kinds]
     classes = Numbering(statements, statements.mask(kinds[of_blanks]))
     has_blank = statements.is_blank[subjects] | statements.is_blank[objects]
     return Values(
@@ -86,7 +80,7 @@ def number_values(term_types: TermTypes, entities: Numbering, properties: Number
         blank_count=len(blanks),
         blank_links=renumber(rows[has_blank], nodes, relations, nodes),
         blank_classes=classes.names,
-        blank_types=renumber(typings[of_blanks], nodes, classes.positions),
+        blank_types=renumber(term_types.typings[of_blanks], nodes, classes.positions),
     )
 
 

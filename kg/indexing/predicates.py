@@ -1,12 +1,11 @@
 """What each statement is about: a type, an axiom, text, a relation, or none of them."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Self
 
 import numpy as np
 
@@ -14,16 +13,9 @@ from extensa.kg._base.arrays import Bools, Ints
 from extensa.kg._base.errors import InputError
 from extensa.kg.indexing import vocabulary
 from extensa.kg.lookup import nearest
-from extensa.kg.namespaces import OWL, RDFS, compress, expand, mint
+from extensa.kg.namespaces import RDFS, compress, expand, mint
 from extensa.kg.quads import Statements
 from extensa.kg.readers.options import ReadOptions
-
-_AXIOMS = (
-    *(RDFS + name for name in ("domain", "range")),
-    *(OWL + name for name in ("equivalentClass", "disjointWith", "disjointUnionOf")),
-    RDFS + "subPropertyOf",
-    *(OWL + name for name in ("equivalentProperty", "inverseOf")),
-)
 
 
 class Role(IntEnum):
@@ -38,6 +30,10 @@ class Role(IntEnum):
     DESCRIPTION = 6
     OTHER = 7
     IGNORED = 8
+
+
+#: The roles of the properties whose objects are text.
+TEXT_ROLES = (Role.LABEL, Role.ALIAS, Role.DESCRIPTION)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +55,7 @@ class PredicateRoles:
     @classmethod
     def assign(
         cls, statements: Statements, options: ReadOptions, prefixes: Mapping[str, str]
-    ) -> PredicateRoles:
+    ) -> Self:
         """Give every property its role. A sub-property of one that is no relation has the same.
 
         :raises InputError: if an option names a property that the graph lacks.
@@ -80,7 +76,7 @@ class PredicateRoles:
         labels = chosen(options.label_property)
         known = []
         for role, properties, first in (
-            (Role.AXIOM, _AXIOMS, 0),
+            (Role.AXIOM, vocabulary.AXIOM, 0),
             (Role.DESCRIPTION, vocabulary.DESCRIPTION, 0),
             (Role.ALIAS, (*vocabulary.ALIAS, vocabulary.XL_ALIAS), 0),
             (Role.LABEL, (vocabulary.XL_LABEL, *vocabulary.LABEL), len(labels)),
@@ -98,16 +94,13 @@ class PredicateRoles:
             if roles[lower] == Role.RELATION:
                 roles[lower], backwards[lower] = roles[upper], backwards[upper]
                 preference[lower] = preference[upper] + len(known)
-        if options.ignore_property:
-            ignored = matching_terms(
-                statements, used, options.ignore_property, prefixes, "property"
-            )
-            roles[ignored] = Role.IGNORED
+        ignored = matching_terms(statements, used, options.ignore_property, prefixes, "property")
+        roles[ignored] = Role.IGNORED
         return cls(statements, roles, backwards, preference, roles[statements.quads[:, 1]])
 
-    def rows(self, role: Role) -> Ints:
-        """Give the subject, predicate and object of the statements with a role."""
-        return self.statements.quads[self.of_row == role, :3]
+    def rows(self, *roles: Role) -> Ints:
+        """Give the subject, predicate and object of the statements with any of some roles."""
+        return self.statements.quads[np.isin(self.of_row, roles, kind="sort"), :3]
 
     def pairs(self, role: Role) -> Ints:
         """Give the member and class, or subclass and superclass, of the statements with a role."""

@@ -28,6 +28,11 @@ KNOWN_PREFIXES = STANDARD_PREFIXES | {
 
 TYPE = (RDF + "type", WDT + "P31", FB + "type.object.type", f"^{FB}type.type.instance")
 SUBCLASS = (RDFS + "subClassOf", WDT + "P279", FB + "freebase.type_hints.included_types")
+AXIOM = (
+    *(RDFS + name for name in ("domain", "range", "subPropertyOf")),
+    *(OWL + name for name in ("equivalentClass", "disjointWith", "disjointUnionOf")),
+    *(OWL + name for name in ("equivalentProperty", "inverseOf")),
+)
 LABEL = (
     SKOS + "prefLabel",
     RDFS + "label",

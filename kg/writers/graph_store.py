@@ -67,12 +67,12 @@ class _Answer(NamedTuple):
     has_content: bool = False
 
     @property
-    def is_vacant(self) -> bool:
+    def is_empty(self) -> bool:
         return self.status in (200, 204, 404) and not self.has_content
 
 
 def _check_address(remote: Remote) -> None:
-    """Require a new graph name to be vacant, and to get another answer than no name does."""
+    """Require a new graph name to be empty, and to get another answer than no name does."""
     try:
         server = remote.request("HEAD", params={}, headers={}).headers.get("Server", "")
     except RefusedError:
@@ -81,7 +81,7 @@ def _check_address(remote: Remote) -> None:
     is_query = remote.name.rstrip("/").endswith(("sparql", "sparql-auth"))
     if not (server.startswith("Virtuoso") and is_query):
         absent = _get(remote, {"graph": uuid4().urn})
-        if absent.is_vacant and absent != _get(remote, {}):
+        if absent.is_empty and absent != _get(remote, {}):
             return
     raise InputError(
         f"{remote.name} does not answer as a store of named graphs, so nothing was sent. {_REMEDY}"
@@ -90,7 +90,7 @@ def _check_address(remote: Remote) -> None:
 
 def _check_content(remote: Remote, graph: str) -> None:
     answer = _get(remote, {"graph": graph}, wanted=lambda quad: not _is_result(quad))
-    if not answer.is_vacant:
+    if not answer.is_empty:
         problem = "holds more than extensa's results" if answer.has_content else "cannot be read"
         raise InputError(
             f"<{graph}> at {remote.name} {problem}, so it was left as it is. Name another graph, "

@@ -4,17 +4,14 @@ Each one is a node of its own that names what it is about, so that no prediction
 plain triple. Every subject has a type in the ``xt:`` namespace, by which readers know it.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import repeat
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from extensa.kg._base.arrays import Floats, Ints
 from extensa.kg._base.parallel import split
@@ -91,12 +88,16 @@ class TurtleWriter:
 
         :param axioms: for each row, its position in ``vias``, or -1 unless it is entailed.
         """
+        entities = map(self.term, self._graph.entities)
+        classes = map(self.term, self._graph.classes)
+        starts = np.array([f"[] a xt:Membership ; xt:entity {e} ; " for e in entities], object)
+        middles = np.array([f"xt:class {class_} ; xt:degree " for class_ in classes], object)
         endings = np.array([*map(self._via, vias), " .\n"], object)
         for chunk in split(len(rows), _CHUNK):
             part = rows[chunk]
             pieces = zip(
-                self._entities[part.entities].tolist(),
-                self._classes[part.classes].tolist(),
+                starts[part.entities].tolist(),
+                middles[part.classes].tolist(),
                 decimals(part.degree),
                 repeat(" ; xt:support "),
                 decimals(part.support),
@@ -119,16 +120,6 @@ class TurtleWriter:
                     triples[part].tolist(), *columns, strict=True
                 )
             )
-
-    @cached_property
-    def _entities(self) -> NDArray[np.object_]:
-        terms = map(self.term, self._graph.entities)
-        return np.array([f"[] a xt:Membership ; xt:entity {term} ; " for term in terms], object)
-
-    @cached_property
-    def _classes(self) -> NDArray[np.object_]:
-        terms = map(self.term, self._graph.classes)
-        return np.array([f"xt:class {term} ; xt:degree " for term in terms], object)
 
     def _via(self, via: Via) -> str:
         kind, subject = via

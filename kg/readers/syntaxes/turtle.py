@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from io import StringIO
 from itertools import chain, count, islice
+from typing import IO
 
 from pyoxigraph import Quad, RdfFormat
 
@@ -56,8 +57,9 @@ def read_turtle(document: Document, builder: QuadBuilder) -> None:
 
 
 def _read_nested(document: Document, builder: QuadBuilder) -> None:
-    quads = LenientParser(_checked_blocks(document), RdfFormat.TRIG, document.base_iri)
-    builder.add_quads(quads, document)
+    with document.text() as stream:
+        quads = LenientParser(_checked_blocks(document, stream), RdfFormat.TRIG, document.base_iri)
+        builder.add_quads(quads, document)
     builder.add_prefixes(quads.prefixes)
 
 
@@ -65,8 +67,8 @@ def _read_lines(document: Document, builder: QuadBuilder, *, skip: bool = False)
     """Parse a block at a time, and the lines of a block that fails one by one."""
     skipped = Tally()
 
-    def parsed() -> Iterator[list[Quad]]:
-        for first_line, text in _blocks(document):
+    def parsed(stream: IO[str]) -> Iterator[list[Quad]]:
+        for first_line, text in _blocks(document, stream):
             for number, line in enumerate(text.split("\n") if "<<(" in text else (), first_line):
                 if len(line) > 3 * MAX_NESTING and _TOKENS.sub("", line).count("<<(") > MAX_NESTING:
                     raise document.too_deep(number)
@@ -89,7 +91,8 @@ def _read_lines(document: Document, builder: QuadBuilder, *, skip: bool = False)
         skipped.add(f"line {number}: {describe(fault)}")
         return []
 
-    builder.add_quads(chain.from_iterable(parsed()), document)
+    with document.text() as stream:
+        builder.add_quads(chain.from_iterable(parsed(stream)), document)
     skipped.report(document, "skipped {}", "unreadable line")
 
 
@@ -97,14 +100,12 @@ def _parse(lines: str) -> list[Quad]:
     return list(parse_text(lines, RdfFormat.N_QUADS))
 
 
-def _blocks(document: Document) -> Iterator[tuple[int, str]]:
+def _blocks(document: Document, stream: IO[str]) -> Iterator[tuple[int, str]]:
     """Give blocks of whole lines, less extensa's own predictions, with their first line numbers."""
-    with document.text() as stream:
-        blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(), "")
-        yield from without_predictions(blocks, document)
+    return without_predictions(iter(lambda: stream.read(_BLOCK) + stream.readline(), ""), document)
 
 
-def _checked_blocks(document: Document) -> Iterator[str]:
+def _checked_blocks(document: Document, stream: IO[str]) -> Iterator[str]:
     r"""Give blocks of whole lines and whole strings.
 
     This refuses what the lenient parser gets wrong: triple terms so deep that they overflow its
@@ -115,7 +116,7 @@ def _checked_blocks(document: Document) -> Iterator[str]:
     def line() -> int:
         return first_line + text.count("\n", 0, start)
 
-    blocks, depth = _blocks(document), 0
+    blocks, depth = _blocks(document, stream), 0
     for first_line, text in blocks:  # noqa: B007
         escapes = "\\" in text and _ESCAPE_IN_NAME.search(text[::-1])
         needs_scan = escapes or depth or any(mark in text for mark in ('"""', "'''", "<<("))

@@ -138,7 +138,8 @@ def _meets(condition: str, table: Structure, texts: list[str], cells: Ints) -> B
     pattern = re.escape(values).replace(r"\*", ".*").replace(r"\|", "|")
     fits = re.compile(pattern, re.IGNORECASE | re.DOTALL).fullmatch
     column = cells[:, table.position(name)]
-    return flag_cells(texts, column, lambda text: any(map(fits, text.split("|")))) != bool(unequal)
+    has_value = flag_cells(texts, column, lambda text: any(map(fits, text.split("|"))))
+    return ~has_value if unequal else has_value
 
 
 def flag_cells(texts: Sequence[str], column: Ints, test: Callable[[str], object]) -> Bools:

@@ -31,7 +31,7 @@ _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 #: What a spreadsheet shows for a date from 1954 to 2064 once its cell has lost its format.
 _SERIAL = re.compile(r"[2-5][0-9]{4}([.,][0-9]+)?")
 #: The words of a column's name that suggest dates, such as "birth date" or "planted".
-_DATE_WORDS = re.compile(r"\b(\w*date|birthday|born|dob|due|since|until|timestamp|\w{2,}[^e]ed)\b")
+_DATE_WORDS = re.compile(r"\b(date|birth(date|day)|born|died|dob|since|until|\w\w+[^\We]ed)\b")
 #: Numbers and dates as spreadsheets show them.
 _FORMATTED = re.compile(
     r"[-+−(']?[$€£]?\s?[-−]?\d[\d.,'’/\s]*[%$€£)-]?|(\d\d?[ -]\w{3,9}|\w{3,9} \d\d?,)[ -]\d{2,4}"
