@@ -27,6 +27,7 @@ export const KINDS = {
   inverse: schemaAxiom("is the inverse of"),
   symmetric: schemaAxiom("is symmetric"),
   required: schemaAxiom("requires"),
+  qualified: schemaAxiom("requires"),
 };
 
 /** Give an entry's kind, or nothing if it names no statement. Schema axioms state theirs. */
