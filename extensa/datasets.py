@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Literal
 from extensa import ontologies
 from extensa.kg._base.atomic import replacing_file
 from extensa.kg._base.errors import InputError
+from extensa.kg.namespaces import RDF, RDFS, SKOS
 
 if TYPE_CHECKING:
     from extensa.kg.graph import KnowledgeGraph
@@ -49,9 +50,6 @@ UPSTREAM = {
 }
 
 _SPLITS = {"validation": "ET_valid.txt", "test": "ET_test.txt"}
-_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-_RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-_SKOS = "http://www.w3.org/2004/02/skos/core#"
 
 
 def example_files() -> list[Path]:
@@ -168,16 +166,16 @@ def _iri(path: str) -> str:
 
 def _graph_triples(mirror: str) -> Iterator[tuple[str, str, str]]:
     for entity, class_ in _rows("ET_train.txt", mirror):
-        yield _iri(entity), _RDF + "type", _iri(class_)
+        yield _iri(entity), RDF + "type", _iri(class_)
     for subject, relation, object_ in _rows("train.txt", mirror):
         yield _iri(subject), _iri(relation), _iri(object_)
     for entity, name in _rows("FB15k_mid2name.txt", mirror):
-        yield _iri(entity), _RDFS + "label", name.replace("_", " ")
+        yield _iri(entity), RDFS + "label", name.replace("_", " ")
     for entity, item in json.loads(_upstream_text("entity2wikidata.json", mirror)).items():
         if item["description"]:
-            yield _iri(entity), _RDFS + "comment", item["description"]
+            yield _iri(entity), RDFS + "comment", item["description"]
         for alias in item["alternatives"]:
-            yield _iri(entity), _SKOS + "altLabel", alias
+            yield _iri(entity), SKOS + "altLabel", alias
 
 
 def _ontology_triples(mirror: str) -> Iterator[tuple[str, str, str]]:
@@ -187,7 +185,7 @@ def _ontology_triples(mirror: str) -> Iterator[tuple[str, str, str]]:
         if line.endswith(" ."):
             subclass, _, superclass, _ = (FREEBASE + word for word in line.split())
             if {subclass, superclass} <= classes:
-                yield subclass, _RDFS + "subClassOf", superclass
+                yield subclass, RDFS + "subClassOf", superclass
 
 
 def _write_turtle(triples: Iterable[tuple[str, str, str]], path: Path) -> None:
@@ -206,5 +204,5 @@ def _write_turtle(triples: Iterable[tuple[str, str, str]], path: Path) -> None:
             (ox.Triple(ox.NamedNode(s), ox.NamedNode(p), term(o)) for s, p, o in rows),
             stream,
             ox.RdfFormat.TURTLE,
-            prefixes={"fb": FREEBASE, "rdfs": _RDFS, "skos": _SKOS},
+            prefixes={"fb": FREEBASE, "rdfs": RDFS, "skos": SKOS},
         )

@@ -39,7 +39,7 @@ def edge_table(result: Result, scope: Scope, class_numbers: Numbering) -> dict[s
     found = members_of(result, edges.subclasses, edges.superclasses)
     counts = np.array([[len(side) for side in sides] for sides in found], np.int64).reshape(-1, 2)
     chosen = np.isin(edges.subclasses, scope.classes) | np.isin(edges.superclasses, scope.classes)
-    tops = np.where(chosen, counts.max(initial=0), 0 if scope.served else _fair_share(counts))
+    tops = np.where(chosen, counts.max(initial=0), 0 if scope.served else _common_length(counts))
     entity_numbers, members = Numbering(), {}
     for position, side in enumerate(SIDES):
         held = (sides[position][:top] for sides, top in zip(found, tops, strict=True))
@@ -64,14 +64,14 @@ def edge_table(result: Result, scope: Scope, class_numbers: Numbering) -> dict[s
 
 
 def members_of(result: Result, subclasses: Ints, superclasses: Ints) -> list[tuple[list[int], ...]]:
-    """Give all the entities on each of the :data:`SIDES` of some edges, the most telling first."""
+    """Give all the entities on each of the :data:`SIDES` of some edges, clearest cases first."""
     if not len(subclasses):
         return []
     everyone = len(result.graph.entities)
     return [*examples_and_counterexamples(result.learned, subclasses, superclasses, top=everyone)]
 
 
-def _fair_share(counts: Ints) -> int:
+def _common_length(counts: Ints) -> int:
     """Find the greatest length to which lists can be cut for their sum to fit a page."""
     lengths = np.sort(counts, axis=None)
     sums = np.cumsum(lengths) + lengths * np.arange(len(lengths))[::-1]

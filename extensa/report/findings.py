@@ -15,6 +15,7 @@ from extensa.curation.decisions import Decisions
 from extensa.curation.files import ANSWERS, FORMAT, VERSION, Entry
 from extensa.curation.patch import stated
 from extensa.curation.statements import Statement
+from extensa.kg._base.warnings import listed
 from extensa.kg.graph import KnowledgeGraph
 from extensa.report.columns import JsonTable, Numbering, clip, shares
 from extensa.report.edges import edge_table
@@ -28,7 +29,6 @@ from extensa.result import Result
 MAX_CLASSES = 10_000
 #: It holds the checksums of this many names at most, at four bytes each.
 MAX_CHECKSUMS = 250_000
-_TITLE_SOURCES = 3
 
 
 def gather_findings(result: Result, scope: Scope) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def gather_findings(result: Result, scope: Scope) -> dict[str, Any]:
         "id": result_id(result),
         "served": scope.served,
         "place": scope.place,
-        "title": _title([source.name for source in graph.sources]),
+        "title": listed([source.name for source in graph.sources]) or "Knowledge graph",
         "prefixes": graph.prefixes,
         "names": _name_checksums(graph),
         "counts": {
@@ -98,12 +98,6 @@ def _unmeasured(result: Result) -> list[str]:
     return [name for kind, name in KIND_NAMES.items() if str(kind) in kinds]
 
 
-def _title(sources: list[str]) -> str:
-    rest = len(sources) - _TITLE_SOURCES
-    title = ", ".join(sources[:_TITLE_SOURCES]) + (f" and {rest:,} more" if rest > 0 else "")
-    return title or "Knowledge graph"
-
-
 def _name_checksums(graph: KnowledgeGraph) -> dict[str, Any]:
     """Give the least checksums of the graph's names, and the limit up to which all are listed.
 
@@ -116,9 +110,9 @@ def _name_checksums(graph: KnowledgeGraph) -> dict[str, Any]:
         "property": graph.properties,
     }
     texts = (f"{role} {name}" for role, names in roles.items() for name in names)
-    listed = np.unique(np.fromiter(map(crc32, map(str.encode, texts)), "<u4"))[:MAX_CHECKSUMS]
-    limit = int(listed[-1]) if len(listed) == MAX_CHECKSUMS else 2**32
-    return {"listed": b64encode(listed.tobytes()).decode(), "limit": limit}
+    least = np.unique(np.fromiter(map(crc32, map(str.encode, texts)), "<u4"))[:MAX_CHECKSUMS]
+    limit = int(least[-1]) if len(least) == MAX_CHECKSUMS else 2**32
+    return {"listed": b64encode(least.tobytes()).decode(), "limit": limit}
 
 
 def _class_table(result: Result, classes: list[int], members: list[int]) -> JsonTable:

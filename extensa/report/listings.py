@@ -56,19 +56,13 @@ class Listing:
 
     def rows(self, top: int | None = None) -> list[Row]:
         """Give the first rows, ready to show."""
-        return [
-            self._row(row, position) for position, row in enumerate(self.table[:top].to_dicts())
-        ]
-
-    def groups(self) -> Counter[str]:
-        """Count the rows of each group."""
-        return Counter(self.table[self.group] if self.group else ())
-
-    def _row(self, row: Row, position: int) -> Row:
-        row |= {"id": position, "group": row.get(self.group or ""), "stated": False}
-        row |= self.details(row, position)
-        texts = (key for key in row if key.endswith("_label") or key in _TEXTS)
-        return row | {key: clip(row[key], REASON_LENGTH) for key in texts}
+        rows = self.table[:top].to_dicts()
+        for position, row in enumerate(rows):
+            row |= {"id": position, "group": row.get(self.group or ""), "stated": False}
+            row |= self.details(row, position)
+            texts = [key for key in row if key.endswith("_label") or key in _TEXTS]
+            row |= {key: clip(row[key], REASON_LENGTH) for key in texts}
+        return rows
 
 
 def _sample(result: Result) -> Listing:
@@ -137,25 +131,12 @@ def _suspect_links(result: Result) -> Listing:
     return Listing(table, "extensa audit DIR --links", lambda row, _: {"stated": True})
 
 
-_Makers: TypeAlias = dict[str, Callable[[Result], Listing]]
-
-_OF_LINKS: _Makers = {
-    "link_sample": _link_sample,
-    "missing_links": _missing_links,
-    "suspect_links": _suspect_links,
-}
-_OF_ANY_RESULT: _Makers = {
-    "sample": _sample,
-    "parents": _parents,
-    "axioms": _axioms,
-    "violations": _violations,
-    "clashes": _clashes,
-}
-
-
-def listings_of(result: Result) -> _Makers:
-    """Give the function for each list that a result has, by its name."""
-    return _OF_ANY_RESULT | (_OF_LINKS if result.links and len(result.links.rows) else {})
+def listings_of(result: Result) -> dict[str, Callable[[Result], Listing]]:
+    """Give the function for each list that a result has, by the name that the page knows it by."""
+    functions = [_sample, _parents, _axioms, _violations, _clashes]
+    if result.links and len(result.links.rows):
+        functions += [_link_sample, _missing_links, _suspect_links]
+    return {function.__name__.removeprefix("_"): function for function in functions}
 
 
 def held_listings(result: Result, scope: Scope) -> dict[str, Any]:
@@ -168,7 +149,7 @@ def held_listings(result: Result, scope: Scope) -> dict[str, Any]:
         held[name] = {
             "rows": listing.rows(top),
             "total": len(listing.table),
-            "groups": list(listing.groups().items()),
+            "groups": list(Counter(listing.table[listing.group] if listing.group else ()).items()),
             "source": listing.source,
         }
     return held

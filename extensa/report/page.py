@@ -51,18 +51,18 @@ def render_report(result: Result, scope: Scope | None = None) -> str:
     scope = scope or Scope()
     findings = gather_findings(result, scope)
     nonce = sha256(json.dumps(findings).encode()).hexdigest()
+    # The query editor writes its own markup, with styles in it.
+    markup = (
+        "style-src-attr 'unsafe-inline'" if scope.served else "require-trusted-types-for 'script'"
+    )
     policy = (
         f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; "
-        "img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
-        # The editor writes its own markup, with styles in it.
-        + (
-            "style-src-attr 'unsafe-inline'"
-            if scope.served
-            else "require-trusted-types-for 'script'"
-        )
+        f"img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; {markup}"
     )
     libraries = _LIBRARIES | (_EDITOR_LIBRARIES if scope.served else {})
-    modules = {name: _read(path) for name, path in libraries.items()} | _own_modules()
+    own = sorted(path.relative_to(_FOLDER).as_posix() for path in _FOLDER.glob("static/**/*.js"))
+    modules = {name: _read(path) for name, path in libraries.items()}
+    modules |= {name: _with_full_imports(name) for name in own}
     licences = sorted(_FOLDER.glob("vendor/**/*.LICENSE" if scope.served else "vendor/*.LICENSE"))
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -76,11 +76,6 @@ def render_report(result: Result, scope: Scope | None = None) -> str:
         import_map={"imports": {name: _address(name, code) for name, code in modules.items()}},
         licences="\n".join(f"{path.stem}\n\n{_read(path)}" for path in licences),
     )
-
-
-def _own_modules() -> dict[str, str]:
-    names = sorted(path.relative_to(_FOLDER).as_posix() for path in _FOLDER.glob("static/**/*.js"))
-    return {name: _with_full_imports(name) for name in names}
 
 
 def _with_full_imports(name: str) -> str:
