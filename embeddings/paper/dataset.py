@@ -92,17 +92,14 @@ def select(
     :param frequencies: of each entity's name in a corpus.
     :raises InputError: if fewer than two concepts are left. It says what each filter kept.
     """
+    least_concepts, least_frequency = filters.min_concepts, filters.min_frequency
     needs = {
         "are members": facts.types[:, [root]].sum(axis=1) > 0,
         "of those have a vector": vectors.any(axis=1),
-        f"have {filters.min_concepts} classes or more": (
-            facts.types.sum(axis=1) >= filters.min_concepts
-        ),
+        f"have {least_concepts} classes or more": facts.types.sum(axis=1) >= least_concepts,
     }
     if frequencies is not None:
-        needs[f"occur {filters.min_frequency} times in the corpus"] = (
-            frequencies >= filters.min_frequency
-        )
+        needs[f"occur {least_frequency} times in the corpus"] = frequencies >= least_frequency
     passing = np.logical_and.accumulate(list(needs.values()))
     entities = np.flatnonzero(passing[-1])
 

@@ -16,8 +16,7 @@ from extensa.embeddings.vectors.sources import Embedding, Sources, embed
 from extensa.embeddings.vectors.training import name_frequencies
 from extensa.kg._base.arrays import Floats, Ints
 from extensa.kg._base.errors import InputError
-from extensa.kg._base.parallel import Executor, split
-from extensa.kg._base.sparse import min_sums
+from extensa.kg._base.parallel import Executor
 from extensa.kg._base.table import Categorical, Table
 from extensa.kg.graph import KnowledgeGraph
 
@@ -71,11 +70,8 @@ class Experiment:
         :param root: the class, as an IRI, a prefixed name or a label.
         :raises InputError: if there is no such class, or the filters leave too little of it.
         """
-        sources, settings, executor = (
-            sources or Sources(),
-            settings or Settings(),
-            executor or Executor(),
-        )
+        sources, settings = sources or Sources(), settings or Settings()
+        executor = executor or Executor()
         facts, root_index = graph.facts, graph.find_class(root)
         if root_index >= len(facts.classes):
             raise InputError(f"{root}: this class has no asserted member. Choose another root.")
@@ -116,13 +112,8 @@ class Experiment:
         A concept's fuzzy set is ONTODS's all-but-one prediction for every entity of the data set.
         Intersection is min, union is max, and the similarity is fuzzyJ = ‖A ∩ B‖₁ / ‖A ∪ B‖₁.
         """
-        from scipy.sparse import csr_array
-
-        count = len(self.dataset.outputs)
-        shared = np.zeros((count, count))
-        for shard in split(len(self._degrees), 1024):
-            sets = csr_array(self._degrees[shard])
-            shared += min_sums(sets.T.tocsr(), sets).toarray()
+        sets, count = self._degrees, len(self.dataset.outputs)
+        shared = np.array([np.minimum(sets, each[:, None]).sum(0, float) for each in sets.T])
         sizes = shared.diagonal()
         hypo = shared / sizes[:, None]
         pairs = np.argwhere(~np.eye(count, dtype=bool))

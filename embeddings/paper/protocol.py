@@ -15,7 +15,7 @@ from extensa.embeddings.models.ontods.network import Inputs, Network, Variant
 from extensa.embeddings.models.ontods.training import Hyperparameters, train
 from extensa.embeddings.models.ontods.tuning import average_precisions, tune
 from extensa.embeddings.paper.dataset import Dataset
-from extensa.kg._base.arrays import Floats, Ints, Sparse
+from extensa.kg._base.arrays import Floats, Ints
 from extensa.kg._base.errors import InputError
 from extensa.kg._base.parallel import Executor
 from extensa.kg._base.sparse import indicator
@@ -115,17 +115,13 @@ def fit_default(
 
     Unlike the networks, it also reads the relations and the descriptions of all entities.
     """
-    from scipy.sparse import csr_array
-
     from extensa.embeddings.models.default.model import StackedTypeModel
 
     classes = np.sort(dataset.concepts)  # facts keep their classes in order of name
     by_name = np.argsort(dataset.concepts)
-    known = dataset.inputs.types[dataset.train][:, by_name].tocoo()
-    types = csr_array(
-        (known.data, (dataset.entities[dataset.train][known.row].astype(np.int32), known.col)),
-        shape=(len(facts.entities), len(classes)),
-    )
+    holders, held = dataset.inputs.types[dataset.train][:, by_name].nonzero()
+    shape = len(facts.entities), len(classes)
+    types = indicator(dataset.entities[dataset.train][holders], held, shape)
     model = StackedTypeModel.fit(
         replace(facts, classes=[facts.classes[each] for each in classes], types=types),
         replace(vectors, classes=vectors.classes[classes]),
@@ -148,14 +144,15 @@ def masked_scores(
 ) -> Floats:
     """Score each row for each output, from inputs in which that output is always zero.
 
-    All models go through this one function, so none is ever shown what it is asked. *Half* deals
+    All models go through this one function, so none is ever shown what it is asked. *Half* puts
     the outputs, which are in order of size, alternately into two groups.
     """
     if condition is Condition.ALL_BUT_ONE:
         # One copy of a row serves the outputs that it lacks, and one more each that it has.
         holders, held = inputs.types[:, outputs].nonzero()
         copies = np.concatenate([np.arange(len(rows)), holders])
-        types = _without(inputs.types[copies], len(rows) + np.arange(len(held)), outputs[held])
+        types = inputs.types[copies]
+        types = types - indicator(len(rows) + np.arange(len(held)), outputs[held], types.shape)
         scored = scorer(rows[copies], Inputs(inputs.vectors[copies], types))
         scores = scored[: len(rows)]
         scores[holders, held] = scored[len(rows) + np.arange(len(held)), held]
@@ -178,14 +175,7 @@ def bootstrap(differences: Floats) -> float:
     1.0
     """
     observed = differences.mean()
-    samples = np.random.default_rng(0).choice(
-        differences - observed, (BOOTSTRAP_SAMPLES, len(differences))
-    )
+    shape = BOOTSTRAP_SAMPLES, len(differences)
+    samples = np.random.default_rng(0).choice(differences - observed, shape)
     extreme = np.count_nonzero(np.abs(samples.mean(axis=1)) >= abs(observed))
     return (int(extreme) + 1) / (BOOTSTRAP_SAMPLES + 1)
-
-
-def _without(types: Sparse, rows: Ints, columns: Ints) -> Sparse:
-    types[rows, columns] = 0
-    types.eliminate_zeros()
-    return types

@@ -24,7 +24,7 @@ _LOCATED = 0.15
 
 
 def split_title(form: Form) -> tuple[str, Form]:
-    """Part a form into its last title, in lower case, and the name proper.
+    """Split a form into its last title, in lower case, and the name proper.
 
     >>> split_title(("Rev", "Mr", "Collins")), split_title(("King", "Street"))
     (('mr', ('Collins',)), ('', ('King', 'Street')))
@@ -49,7 +49,7 @@ def group_forms(text: Text, mentions: Mentions, forms: Sequence[Form]) -> Ints:
     counts = np.bincount(mentions.entity_ids, minlength=len(forms))
     after_in = text.of_class("in at", at=mentions.starts - 1)
     located = np.bincount(mentions.entity_ids, after_in, len(forms)) >= _LOCATED * counts
-    names = _gather(forms, counts)
+    names = _group_by_name(forms, counts)
     by_word = defaultdict(list)
     for name in names:
         for word in dict.fromkeys([name.words[0], name.words[-1]]):
@@ -62,9 +62,9 @@ def group_forms(text: Text, mentions: Mentions, forms: Sequence[Form]) -> Ints:
                 _join_estate(bare[word], candidates)
             else:
                 _join_person(bare[word], candidates, bare)
-    groups: dict[int, list[int]] = defaultdict(list)
+    groups: dict[_Name, list[int]] = defaultdict(list)
     for name in names:
-        groups[id(name.root())] += name.forms
+        groups[name.root()] += name.forms
     representatives = np.empty(len(forms), np.int64)
     for members in groups.values():
         representatives[members] = min(members, key=lambda form: (-counts[form], form))
@@ -101,7 +101,7 @@ class _Name:
             self.root().parent = other.root()
 
 
-def _gather(forms: Sequence[Form], counts: Ints) -> list[_Name]:
+def _group_by_name(forms: Sequence[Form], counts: Ints) -> list[_Name]:
     names: dict[tuple[str, Form], _Name] = {}
     for number, form in enumerate(forms):
         title, words = split_title(form)
@@ -128,10 +128,9 @@ def _often_has_honorific(name: _Name, candidates: Sequence[_Name]) -> bool:
 
 def _join_estate(name: _Name, candidates: Sequence[_Name]) -> None:
     """Join Netherfield to Netherfield Park, and not to a lord who is named after it."""
-    estates = [other for other in candidates if other.words[:-1] == name.words]
-    if estate := _dominant(
-        [s for s in estates if "house" in lexicon.hypernyms_of(s.words[-1].lower())]
-    ):
+    longer = [other for other in candidates if other.words[:-1] == name.words]
+    estates = [each for each in longer if "house" in lexicon.hypernyms_of(each.words[-1].lower())]
+    if estate := _dominant(estates):
         name.join(estate)
 
 

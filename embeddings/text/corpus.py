@@ -61,13 +61,13 @@ def text_files(corpus: Corpus) -> list[Path]:
     return files
 
 
-def read_corpus(corpus: Corpus, encoding: str | None = None) -> Iterator[str]:
+def read_corpus(corpus: Corpus) -> Iterator[str]:
     """Yield the text of a corpus in blocks. None splits a word or spans two files.
 
     :raises InputError: if a file is missing, damaged or not plain text.
     """
     for path in text_files(corpus):
-        yield from read_blocks(path, encoding)
+        yield from read_blocks(path)
 
 
 def read_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
@@ -129,16 +129,15 @@ def _files_in(folder: Path) -> list[Path]:
 def _decoded_blocks(path: Path, encoding: str | None) -> Iterator[str]:
     document = Document(path)
     for name, opening in _NOT_PLAIN.items():
-        if re.match(opening, document.head) or (
-            name == "HTML" and document.suffix in _HTML_SUFFIXES
-        ):
+        by_suffix = name == "HTML" and document.suffix in _HTML_SUFFIXES
+        if by_suffix or re.match(opening, document.head):
             raise InputError(f"{path}: this is {name}, not plain text. Save it as plain text.")
     with document.text(encoding or "utf-8-sig", newline=None) as file:
         rest = ""
         while block := file.read(BLOCK):
             if "\0" in block:
-                raise InputError(
-                    f"{path}: this is not {encoding or 'UTF-8'} text. Save it as UTF-8."
+                raise document.error(
+                    None, f"this is not {encoding or 'UTF-8'} text. Save it as UTF-8"
                 )
             text = rest + block
             complete = _LINES.match(text) or _WORDS.match(text) if len(block) == BLOCK else None

@@ -60,10 +60,8 @@ class EntityClusters:
         entity_ids = np.argsort(order)[entity_ids]
         known = np.maximum(groups[order] - len(forms), -1)
         used: list[Counter[Form]] = [Counter() for _ in order]
-        for form, entity_id, count in zip(
-            forms, entity_ids, np.bincount(mentions.entity_ids), strict=True
-        ):
-            used[entity_id][form] = int(count)
+        for number, count in enumerate(np.bincount(mentions.entity_ids).tolist()):
+            used[entity_ids[number]][forms[number]] = count
         names = [
             gazetteer.labels[entry] if entry >= 0 else written(counter.most_common(1)[0][0])
             for entry, counter in zip(known.tolist(), used, strict=True)
@@ -79,7 +77,7 @@ class EntityClusters:
         return np.bincount(self.mentions.entity_ids, minlength=len(self))
 
     def find(self, name: str) -> int | None:
-        """Give the individual that a name stands for, if any, minding letter case only if need be.
+        """Give the individual that a name stands for, if any, ignoring letter case if it has to.
 
         A bare word stands for the individual whose names use it most: "Bates" may be Miss Bates.
         """

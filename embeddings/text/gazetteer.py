@@ -38,7 +38,7 @@ class Gazetteer:
 
     @classmethod
     def from_facts(cls, facts: Facts) -> Self:
-        """Take the entities of a graph. One without a label goes by the words of its name."""
+        """Take the entities of a graph. One without a label is called by the words of its name."""
         named = zip(facts.labels, facts.entities, strict=True)
         return cls([label or _capitalised(readable(name)) for label, name in named], facts.aliases)
 

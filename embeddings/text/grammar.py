@@ -12,7 +12,7 @@ PREPOSITIONS = ("in", "at", "on", "to", "from", "of", "with", "path")
 #: Classes of words whose coming after a noun says what it is: a nurse who, a town where.
 FOLLOWERS = ("who", "which", "where", "saying", "genitive", "of")
 #: What a space counts of each word: all its occurrences, those as the head of a noun phrase, and of
-#: these, the ones that *he* or *she* takes up, after each preposition, and before each follower.
+#: these, the ones that *he* or *she* refers to, after each preposition, and before each follower.
 USES = ("all", "noun", "he", "she", *PREPOSITIONS, *(f"before {name}" for name in FOLLOWERS))
 
 #: A pronoun further on than this many tokens says nothing.

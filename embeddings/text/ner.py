@@ -1,4 +1,4 @@
-"""Find the stretches of a text that are names."""
+"""Named-entity recognition by capitals, titles and a list of known names."""
 
 from __future__ import annotations
 

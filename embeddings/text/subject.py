@@ -24,6 +24,8 @@ _COPULAS = frozenset({"is", "was", "are", "were"})
 _PERSONAL = frozenset({"he", "she", "his", "her", "born"})
 #: Few nouns that end so are anything but people.
 _PERSON_ENDINGS = ("ist", "ician", "arian", "man", "woman", "grapher", "ologer", "eer", "owner")
+#: The endings that a noun may have, each with that of its singular.
+_PLURAL_ENDINGS = (("", ""), ("ies", "y"), ("s", ""), ("es", ""), ("men", "man"))
 
 
 class Subject(NamedTuple):
@@ -92,9 +94,8 @@ class _Phrase(NamedTuple):
         """Whether it has no head, or ends in a capitalised word that does not start the text."""
         if not self.heads:
             return True
-        return self.tokens[-1][0].isupper() and (
-            len(self.tokens) > 1 or not kinds_of(self.heads[0])
-        )
+        opens_sentence = len(self.tokens) == 1 and kinds_of(self.heads[0])
+        return self.tokens[-1][0].isupper() and not opens_sentence
 
 
 @dataclass(frozen=True)
@@ -107,11 +108,8 @@ class _Parser:
 
     def singular(self, noun: str) -> str:
         """Give a noun in lower case, and in the singular if that is listed."""
-        noun, endings = (
-            noun.lower(),
-            (("", ""), ("ies", "y"), ("s", ""), ("es", ""), ("men", "man")),
-        )
-        forms = (noun.removesuffix(old) + new for old, new in endings if noun.endswith(old))
+        noun = noun.lower()
+        forms = (noun.removesuffix(old) + new for old, new in _PLURAL_ENDINGS if noun.endswith(old))
         return next((form for form in forms if self.kinds(form)), noun)
 
     def noun_phrase(self, tokens: Sequence[str]) -> _Phrase:
@@ -175,13 +173,8 @@ class _Parser:
         common = [place for place in nouns if conjunct[place].islower()]
         verbs = [place for place, word in enumerate(words) if _is_verb(word)]
         # In "a luthier making violins", the plural can't be what "a" counts.
-        if (
-            is_one
-            and common
-            and verbs
-            and _is_plural(words[common[-1]])
-            and not self.kinds(words[common[-1]])
-        ):
+        last = words[common[-1]] if common else ""
+        if is_one and verbs and _is_plural(last) and not self.kinds(last):
             nouns = common = [place for place in common if place < verbs[-1]] or common
         if common and self.kinds(self.singular(words[common[-1]])):
             return common[-1]

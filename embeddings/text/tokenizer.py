@@ -7,7 +7,7 @@ import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -61,13 +61,12 @@ class Vocabulary:
         self.spellings = [""]
         self.index = {"": GAP}
         self._columns = array("i", [Trait.CONTENT, GAP, GAP])
-        self._chunks = _Chunks(self)
+        # Nearly all stretches between spaces recur, so few have to be tokenised.
+        self._encode_chunk = lru_cache(_MAX_CHUNKS)(self._tokenise_chunk)
 
     def encode(self, text: str) -> bytes:
         """Give a text's tokens as the bytes of 32-bit numbers."""
-        if len(self._chunks) > _MAX_CHUNKS:
-            self._chunks.clear()
-        return b"".join(map(self._chunks.__getitem__, _BLANK_LINE.sub(" ¶ ", text).split()))
+        return b"".join(map(self._encode_chunk, _BLANK_LINE.sub(" ¶ ", text).split()))
 
     def add(self, spelling: str) -> int:
         """Give a token's number, which is new if the token is."""
@@ -87,16 +86,8 @@ class Vocabulary:
         """Give three rows, by token number: traits, and the tokens of its lower case and lemma."""
         return np.frombuffer(self._columns, np.int32).reshape(-1, 3).T.copy()
 
-
-class _Chunks(dict[str, bytes]):
-    """The tokens of each stretch between spaces. Nearly all recur, so few meet the tokeniser."""
-
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._add = vocabulary.add
-
-    def __missing__(self, chunk: str) -> bytes:
-        tokens = self[chunk] = array("i", map(self._add, tokenise(chunk))).tobytes()
-        return tokens
+    def _tokenise_chunk(self, chunk: str) -> bytes:
+        return array("i", map(self.add, tokenise(chunk))).tobytes()
 
 
 def tokenise(text: str) -> list[str]:

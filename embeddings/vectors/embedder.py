@@ -38,7 +38,7 @@ def entity_names(facts: Facts) -> list[str]:
 
 
 def _name_in_words(entity: str) -> str:
-    """Keep the letter case, which word vectors heed, unless it is all that parts the words."""
+    """Keep the letter case, which word vectors heed, unless it is all that separates the words."""
     name = readable(entity)
     run_together = name != entity and " " not in name and _CAMEL_HUMP.search(name)
     return local_words(entity) if run_together else name.replace("_", " ")

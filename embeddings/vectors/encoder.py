@@ -12,11 +12,7 @@ import numpy as np
 
 from extensa.embeddings.models.base import Vectors
 from extensa.embeddings.models.devices import torch_device
-from extensa.embeddings.vectors.embedder import (
-    Embedder,
-    class_names,
-    entity_names,
-)
+from extensa.embeddings.vectors.embedder import Embedder, class_names, entity_names
 from extensa.kg._base.arrays import Floats
 from extensa.kg._base.errors import InputError, require_extra
 from extensa.kg._base.parallel import Executor, split

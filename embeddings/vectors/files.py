@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import codecs
-import lzma
 import re
 import shutil
 import struct
-import zlib
 from collections.abc import Iterator
 from itertools import chain
 from os import PathLike
@@ -16,11 +14,13 @@ from tempfile import TemporaryDirectory
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
+from xopen import xopen
 
 from extensa.embeddings.vectors.text_format import TextFormat, are_components, count_components
 from extensa.kg._base.arrays import Floats
 from extensa.kg._base.errors import InputError
 from extensa.kg._base.warnings import report
+from extensa.kg.readers.document import Document
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -60,21 +60,17 @@ def load_vectors(path: str | PathLike[str]) -> KeyedVectors:
     :returns: the vectors by word, in the order of the file.
     :raises InputError: if the file is missing, damaged or in another format, such as a pickle.
     """
-    from xopen import xopen
-
     path = Path(path)
-    try:
-        with xopen(path, "rb", threads=0) as file:
-            sample = file.read(_SAMPLE_BYTES)
-            for signatures, remedy in _OTHER_FORMATS.items():
-                if sample.startswith(signatures):
-                    raise InputError(f"{path}: {remedy}")
-            file.seek(0)
-            read = _read_fasttext if sample.startswith(_FASTTEXT_MAGIC) else _read_table
-            return read(file, sample, path)
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{path}: cannot be read ({reason}). Check or replace it.") from error
+    reporting = Document(path).reporting("cannot be read", "Check or replace it")
+    with reporting, xopen(path, "rb", threads=0) as file:
+        sample = file.read(_SAMPLE_BYTES)
+        for signatures, remedy in _OTHER_FORMATS.items():
+            if sample.startswith(signatures):
+                raise InputError(f"{path}: {remedy}")
+        text = sample.removeprefix(codecs.BOM_UTF8)
+        file.seek(len(sample) - len(text))
+        read = _read_fasttext if sample.startswith(_FASTTEXT_MAGIC) else _read_table
+        return read(file, text, path)
 
 
 def _read_fasttext(file: IO[bytes], sample: bytes, path: Path) -> KeyedVectors:
@@ -91,13 +87,7 @@ def _read_fasttext(file: IO[bytes], sample: bytes, path: Path) -> KeyedVectors:
             if plain.stat().st_size < _FASTTEXT_SIZES.size + 4 * dimensions * (buckets + words):
                 raise ValueError("the file is smaller than its matrix")
             return load_facebook_vectors(str(plain))
-        except (
-            AssertionError,
-            MemoryError,
-            NotImplementedError,
-            ValueError,
-            struct.error,
-        ) as error:
+        except (AssertionError, MemoryError, RuntimeError, ValueError, struct.error) as error:
             raise InputError(
                 f"{path}: this fastText model is cut short, damaged, supervised or quantised. "
                 "Copy it again, or use its .vec file."
@@ -105,7 +95,6 @@ def _read_fasttext(file: IO[bytes], sample: bytes, path: Path) -> KeyedVectors:
 
 
 def _read_table(file: IO[bytes], sample: bytes, path: Path) -> KeyedVectors:
-    sample = sample.removeprefix(codecs.BOM_UTF8)
     header = _HEADER.match(sample)
     layout = TextFormat(int(header[2])) if header else TextFormat.detect(sample.splitlines()[:100])
     dimensions = layout.dimensions
@@ -114,8 +103,6 @@ def _read_table(file: IO[bytes], sample: bytes, path: Path) -> KeyedVectors:
             f"{path}, line 1: these are not word vectors. Each line should hold a word and 1 to "
             f"{MAX_DIMENSIONS:,} numbers, separated by spaces, tabs, commas or semicolons."
         )
-    if file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
-        file.seek(0)
     skipped = file.read(header.end() if header else 0)
     if header and _is_binary(sample[header.end() :], dimensions):
         batches = _binary_rows(file, dimensions, path)

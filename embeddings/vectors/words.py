@@ -13,12 +13,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from extensa.embeddings.models.base import Vectors
-from extensa.embeddings.vectors.embedder import (
-    Embedder,
-    class_names,
-    entity_names,
-    words_of,
-)
+from extensa.embeddings.vectors.embedder import Embedder, class_names, entity_names, words_of
 from extensa.kg._base.arrays import Floats
 from extensa.kg._base.parallel import Executor
 from extensa.kg._base.sparse import unit_rows
@@ -75,9 +70,8 @@ class WordEmbedder(Embedder):
 
     def embed_facts(self, facts: Facts, executor: Executor) -> Vectors:
         """Look up each entity. In its text, the name and the description weigh the same."""
-        names = self._sums(
-            map(self._entity_rows, facts.entities, entity_names(facts), facts.aliases)
-        )
+        rows = map(self._entity_rows, facts.entities, entity_names(facts), facts.aliases)
+        names = self._sums(rows)
         descriptions = self._sums(map(self._word_rows, facts.descriptions))
         classes = self._sums(map(self._word_rows, class_names(facts)))
         return Vectors(names, unit_rows(names + descriptions), classes)
