@@ -15,17 +15,18 @@ from extensa.embeddings.refinement.results import HeldOut, Refinements
 from extensa.kg._base.arrays import Floats, Ints, Sparse
 from extensa.kg._base.pairs import argmin_by_group, look_up, pack, rank_in_group
 from extensa.kg._base.parallel import Executor
-from extensa.kg._base.sparse import holds, indicator, rows_of
+from extensa.kg._base.sparse import indicator, rows_of
 from extensa.kg.memberships import MAX_DEGREE, Memberships, Status
 
 #: From this support, similar entities have the general type itself, and it is final.
 _FINAL_SUPPORT = 0.95
-#: Beside one of its subclasses, it is refined only if few similar entities have both.
-_REPEATED_SUPPORT = 0.5
-#: Only an entity's least supported general types are refined, which bounds the cost of each entity.
-_TYPES_PER_ENTITY = 4
+#: A case costs in proportion to the entity's types. So an entity with ``n`` of them has this number
+#: over ``n`` refined, and at least one. The least supported ones are taken.
+_BUDGET_PER_ENTITY = 40
 #: At most this many known types are replaced to measure precision, and this many per real case.
 _HELD_OUT_CASES, _HELD_OUT_PER_CASE = 1500, 20
+#: Precision is measured only from this mean chance that the refined types were left too high.
+_MEASURED_FROM_HABIT = 0.95
 #: How many classes are scored in place of a general type, beside its subclasses if as few.
 _CANDIDATES = 20
 
@@ -34,7 +35,7 @@ def refine(
     model: StackedTypeModel, learned: Memberships, refiner: Refiner, seed: int, executor: Executor
 ) -> Refinements:
     """Predict along the hierarchy for all of a graph's entities, and measure the refinements."""
-    types, taxonomy = model.extractor.features.types, refiner.taxonomy
+    types = model.extractor.features.types
     rows = _general_types(learned[model.is_target[learned.entities]], types, refiner)
     real = np.stack([rows.entities, rows.classes, rows.classes])
     replaced = _draw_held_out(rows.classes, types, refiner, np.random.default_rng(seed))
@@ -44,18 +45,21 @@ def refine(
         cases = _cases(model, refiner, entities, types[entities], general, masked, executor)
     fitted = refiner.fit(cases[: len(rows)])
     found = fitted.predict(cases[: len(rows)])
-    refined = np.unique((found >= LIKELY).nonzero()[0])
-
-    tested = fitted.predict(cases[len(rows) :]).tocoo()
-    weights = _pair_weights(fitted, rows.classes[refined], *replaced[1:])
-    weights = (weights / _pair_weights(refiner, rows.classes, *replaced[1:]))[tested.row]
-    correct = taxonomy.implies(types[replaced[0]], tested.row, tested.col)
-    held_out = HeldOut(np.minimum(tested.data, MAX_DEGREE), correct, weights)
+    habits = fitted.habits[refiner.taxonomy.representatives[rows.classes]]
+    refined = np.flatnonzero(found.max(axis=1).toarray() >= LIKELY * habits)
+    held_out = HeldOut()
+    # A replaced type is too high by construction, which tells nothing where that is in doubt.
+    if len(refined) and habits[refined].mean() >= _MEASURED_FROM_HABIT:
+        tested = fitted.predict(cases[len(rows) :]).tocoo()
+        weights = _pair_weights(fitted, rows.classes[refined], *replaced[1:])
+        weights = (weights / _pair_weights(refiner, rows.classes, *replaced[1:]))[tested.row]
+        correct = refiner.taxonomy.implies(types[replaced[0]], tested.row, tested.col)
+        held_out = HeldOut(np.minimum(tested.data, MAX_DEGREE), correct, weights)[weights > 0]
     return Refinements(
         _by_entity(found, rows.entities, types.shape[0]),
         back_off(learned[np.diff(types.indptr)[learned.entities] == 0], refiner),
         refined_types=real[:2].T[refined],
-        held_out=held_out[weights > 0],
+        held_out=held_out,
         refiner=fitted,
     )
 
@@ -77,7 +81,7 @@ def refine_new(model: StackedTypeModel, entity: NewEntity, refiner: Refiner) -> 
     general = given[
         refiner.is_general(given) & ~np.isin(refiner.taxonomy.representatives[given], above)
     ]
-    general = general[:_TYPES_PER_ENTITY]
+    general = general[: max(_BUDGET_PER_ENTITY // len(given), 1)]
     others = [[each for each in entity.types if each != a and each < count] for a in general]
     found = model.predict_new([replace(entity, types=known) for known in others], top=count)
     cases = Cases(general, rows_of(others, count), _supports(found))
@@ -97,12 +101,10 @@ def back_off(rows: Memberships, refiner: Refiner) -> Memberships:
 def _general_types(learned: Memberships, types: Sparse, refiner: Refiner) -> Memberships:
     """Select the assertions that might be refined."""
     rows = learned[(learned.status == Status.ASSERTED) & (learned.support < _FINAL_SUPPORT)]
-    rows, taxonomy = rows[refiner.is_general(rows.classes)], refiner.taxonomy
-    above = taxonomy.collapsed(types) @ taxonomy.ancestors
-    is_repeated = holds(above, rows.entities, taxonomy.representatives[rows.classes])
-    rows = rows[~is_repeated | (rows.support < _REPEATED_SUPPORT)]
+    rows = rows[refiner.is_general(rows.classes)]
     order = np.lexsort((rows.support, rows.entities))
-    return rows[np.sort(order[rank_in_group(rows.entities) < _TYPES_PER_ENTITY])]
+    limits = np.maximum(_BUDGET_PER_ENTITY // np.diff(types.indptr).clip(1), 1)
+    return rows[np.sort(order[rank_in_group(rows.entities) < limits[rows.entities]])]
 
 
 def _cases(
@@ -158,7 +160,5 @@ def _draw_held_out(
 
 def _pair_weights(refiner: Refiner, cases: Ints, general: Ints, subclasses: Ints) -> Floats:
     """Give how many of some cases, by their general classes, are expected in each subclass."""
-    if not len(general):
-        return np.zeros(0)
     counts = np.bincount(refiner.taxonomy.representatives[cases], minlength=len(refiner.sizes))
     return np.asarray(counts[general] * refiner.subclass_shares()[general, subclasses])

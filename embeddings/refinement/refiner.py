@@ -5,12 +5,16 @@ its superclass, so a model that is blind to the axioms reads the one as evidence
 Here the general type ``a`` is masked, and the model says which type ``c`` the graph would assert in
 its place, with odds ``v(c)``. By Bayes' rule for noisy labels, the entity is in subclass ``c`` with
 
-    P(c) = u(c) v(c) / (Σ u(c′) v(c′) + w v(a) + ε),    over the subclasses c′ of a.
+    P(c) = t u(c) v(c) / (Σ u(c′) v(c′) + w v(a)^¾ + ε),    over the subclasses c′ of a.
 
-``u`` says whether the graph leaves entities one level too high or several. ``w`` says how far ``a``
-is a final type: at ``w = 1``, ``P(c)`` is the share of similar entities under ``a`` that have
-``c``, and as ``w`` falls to 0, every member of ``a`` is taken to be in some subclass. ``ε`` stands
-for the chance that no subclass with members fits.
+- ``u`` says how readily the graph leaves a member of ``c`` at ``a``, and not at another ancestor.
+- ``w`` says how far ``a`` is a final type. At 0, every member of ``a`` is in some subclass.
+- ``ε`` stands for the chance that no subclass with members fits.
+- ``t`` is the chance that the graph leaves entities too high at all. Otherwise those that look so
+  are exceptions, which the curators knew of and the model cannot see.
+
+All four are estimated from the graph's *explained* members: those of a general class of which most
+similar entities have a subclass.
 """
 
 from __future__ import annotations
@@ -26,27 +30,30 @@ from extensa.kg._base.columns import Columns
 from extensa.kg._base.pairs import argmin_by_group, pack, unpack
 from extensa.kg._base.sparse import holds, indicator, weighted
 
-#: ε where the graph shows the habit of leaving entities too high. An entity then needs this much
-#: support under its general type to be refined at even odds.
-_UNSEEN_ODDS = 0.01
-#: What ε gains where only a handful of entities are left too high, since those are as likely to be
-#: exceptions that no subclass fits, and the number of them at which it gains half of that.
-_EXCEPTION_ODDS, _HABIT_CASES = 0.4, 30
-#: What it gains where the entity has a subclass already, so that the general type may only repeat.
-_REPEATED_ODDS = 0.05
 #: A graph is refined if at least this share of its members omit superclasses that others assert.
 _MIN_SPECIFIC_SHARE = 0.02
-#: A subclass of this size counts as half an observation of the graph's habit.
+#: A class of this size counts as half an observation of the graph's habit.
 _HALF_WEIGHT_MEMBERS = 10
 #: The habit of the whole graph counts for this many subclasses of one general class.
 _GRAPH_PRIOR = 10
 _EM_ITERATIONS = 8
-#: ``w`` where one subclass alone has a gap. It may as well hold for only part of a group, so it
-#: takes four members for each entity left at the general type to reach even odds.
-_LONE_FINAL_WEIGHT = 4
+#: ``u`` falls with this power of how much more often a subclass is left at another class, down to
+#: this factor.
+_ELSEWHERE_POWER, _MIN_ELSEWHERE_FACTOR = 3, 0.05
+#: ``v(a)`` is learned from the members that were left too high as well, which makes it too large
+#: and noisy. So it has this weight and this power.
+_FINAL_WEIGHT, _FINAL_POWER = 0.4, 0.75
+#: The factor of ``w`` where one subclass alone has a gap. That may as well hold for only part of a
+#: group.
+_LONE_FINAL_FACTOR = 10
 #: How much another subclass with a gap corroborates this one: under the same general class, where
-#: one restores ``w = 1``, and elsewhere in the graph.
-_SIBLING_CORROBORATION, _OTHER_CORROBORATION = 3, 0.15
+#: one cancels that factor, and elsewhere in the graph.
+_SIBLING_CORROBORATION, _OTHER_CORROBORATION = 9, 0.3
+#: ``ε`` with many explained members, what it gains with none, and how many halve that gain.
+_UNSEEN_ODDS, _EXCEPTION_ODDS, _HABIT_CASES = 0.002, 0.4, 30
+#: The model's errors alone explain about an eighth of the members. So ``t`` starts from this value,
+#: and rises to 1 over these explained shares: of the graph's average general class, or of this one.
+_MIN_HABIT, _GRAPH_SHARES, _CLASS_SHARES = 0.6, (0.15, 0.25), (0.6, 0.85)
 #: Each other type of an entity adds these odds that its general type is meant as it is, and that a
 #: likely further type lies under it by chance. That matters where entities have dozens.
 _COINCIDENCE = 0.01
@@ -76,29 +83,29 @@ class Cases:
 
 @dataclass(frozen=True, eq=False)
 class _Candidates(Columns):
-    """Pairs of case and subclass, each with its general class, ``v(c)`` and ``v(a)``.
-
-    :param is_repeated: whether the general class follows from another of the entity's types.
-    """
+    """Pairs of case and subclass, each with its general class, ``v(c)`` and ``v(a)``."""
 
     cases: Ints
     classes: Ints
     general: Ints
-    is_direct: Ints
     odds: Floats
     general_odds: Floats
-    is_repeated: Bools
+
+    def shares(self, weights: Floats, rest: Floats) -> Floats:
+        """Give ``u v(c) / (Σ u v(c′) + rest)`` for the weights ``u``."""
+        odds = self.odds * weights
+        return np.asarray(odds / (np.bincount(self.cases, odds)[self.cases] + rest))
 
 
 @dataclass(frozen=True, eq=False)
 class Refiner:
     """Turns the supports of cases into degrees in subclasses.
 
-    :param subclasses: general class × subclass, the refinements that are considered.
+    :param subclasses: general class × subclass, ``u`` of the refinements that are considered.
     :param sizes: the number of asserted members of each class.
     :param type_shares: the mean share that each class has among the types of its members.
-    :param depth_weights: ``u`` for each general class, of an indirect subclass and of a direct one.
     :param final_weights: ``w`` for each general class.
+    :param habits: ``t`` for each.
     :param unseen_odds: ``ε``.
     """
 
@@ -106,16 +113,16 @@ class Refiner:
     subclasses: Sparse
     sizes: Floats
     type_shares: Floats
-    depth_weights: Floats
     final_weights: Floats
+    habits: Floats
     unseen_odds: float = _UNSEEN_ODDS
 
     @classmethod
     def from_types(cls, taxonomy: Taxonomy, types: Sparse, complete: Ints) -> Self:
-        """Start from ``u = w = 1``.
+        """Start from ``u = w = t = 1``.
 
-        Where most members of a subclass also assert the general class, it is a further type like
-        any other, and is left to the model. So is every type where that is the graph's rule.
+        Where it is the graph's rule to assert the superclasses too, a subclass is a further type
+        like any other, and is left to the model.
 
         :param complete: the classes that are known to lack no member.
         """
@@ -123,109 +130,142 @@ class Refiner:
         sizes, (lower, upper) = types.sum(axis=0), taxonomy.ancestors.nonzero()
         shares = (1 / np.diff(types.indptr).clip(1)) @ types / sizes.clip(1)
         together = (types.T @ types).multiply(1 / sizes.clip(1)[:, None]).tocsr() > 0.5
-        kept = (sizes[lower] > 0) & ~holds(together, lower, upper)
         members = sizes[lower] * (sizes[upper] > 0)
-        kept &= members[kept].sum() >= _MIN_SPECIFIC_SHARE * members.sum()
+        omitted = members[~holds(together, lower, upper)].sum()
+        kept = (sizes[lower] > 0) & (omitted >= _MIN_SPECIFIC_SHARE * members.sum())
         kept &= ~np.isin(lower, taxonomy.representatives[complete])
         subclasses = indicator(upper[kept], lower[kept], taxonomy.ancestors.shape)
         ones = np.ones(len(sizes))
-        return cls(taxonomy, subclasses, sizes.astype(np.float32), shares, np.c_[ones, ones], ones)
+        return cls(taxonomy, subclasses, sizes.astype(np.float32), shares, ones, ones)
 
     def is_general(self, classes: Ints) -> Bools:
         """Tell which classes have subclasses to consider."""
         return np.diff(self.subclasses.indptr)[self.taxonomy.representatives[classes]] > 0
 
     def fit(self, cases: Cases) -> Self:
-        """Estimate ``u``, by expectation-maximisation, and ``w`` from the graph's own cases."""
-        candidates, refiner = self._candidates(cases), self
-        for _ in range(_EM_ITERATIONS):
-            weights = self._depth_weights(candidates, refiner._degrees(candidates))
-            refiner = replace(self, depth_weights=weights)
-        degrees = refiner._degrees(candidates)
-        best = argmin_by_group(candidates.cases, -degrees)
-        explained = candidates[
-            best[np.bincount(candidates.cases, degrees)[candidates.cases[best]] >= 0.5]
-        ]
-        unseen = _UNSEEN_ODDS + _EXCEPTION_ODDS / (1 + (len(explained) / _HABIT_CASES) ** 2)
-        return replace(refiner, final_weights=self._final_weights(explained), unseen_odds=unseen)
+        """Estimate ``u``, ``w``, ``ε`` and ``t`` from the graph's own cases."""
+        candidates = self._candidates(cases)
+        if not len(candidates):
+            return self
+        weights, shares = self._fit_depth(candidates)
+        best = argmin_by_group(candidates.cases, -shares)
+        is_explained = np.bincount(candidates.cases, shares)[candidates.cases[best]] >= 0.5
+        explained = candidates[best[is_explained]]
+        counts = np.bincount(explained.general, minlength=len(self.sizes))
+        expected = np.bincount(candidates.general, shares, len(self.sizes))
+        return replace(
+            self,
+            subclasses=self._lowered_if_left_elsewhere(weights, candidates, shares),
+            final_weights=self._final_weights(explained, expected / self.sizes.clip(1)),
+            habits=self._habits(counts, np.unique(self.taxonomy.representatives[cases.general])),
+            unseen_odds=_UNSEEN_ODDS + _EXCEPTION_ODDS / (1 + (len(explained) / _HABIT_CASES) ** 2),
+        )
 
     def predict(self, cases: Cases) -> Sparse:
         """Give case × class: the subclasses, and the deepest sure classes between."""
         candidates, taxonomy = self._candidates(cases), self.taxonomy
-        degrees, shape = self._degrees(candidates), (len(cases), len(taxonomy))
+        shape, general = (len(cases), len(taxonomy)), candidates.general
+        if not len(candidates):
+            return indicator(candidates.cases, candidates.classes, shape)
+        final = self.final_weights[general] * candidates.general_odds**_FINAL_POWER
+        degrees = self.habits[general] * candidates.shares(
+            self.subclasses[general, candidates.classes], final + self.unseen_odds
+        )
         degrees /= 1 + _COINCIDENCE * np.diff(cases.known.indptr)[candidates.cases]
         own = weighted(candidates.cases, candidates.classes, degrees, shape)
-        general = indicator(np.arange(len(cases)), taxonomy.representatives[cases.general], shape)
-        found = taxonomy.with_sure_ancestors(own, under=general).tocoo()
+        roots = indicator(np.arange(len(cases)), taxonomy.representatives[cases.general], shape)
+        found = taxonomy.with_sure_ancestors(own, under=roots).tocoo()
         kept = (found.data >= _MIN_DEGREE) & ~taxonomy.implies(cases.known, found.row, found.col)
         return weighted(found.row[kept], found.col[kept], found.data[kept], shape)
 
     def subclass_shares(self) -> Sparse:
-        """Give general class × subclass: how those left at the first are expected to divide."""
-        general, subclasses, is_direct, weights = self._observations()
-        weights *= self.depth_weights[general, is_direct]
-        weights /= np.bincount(general, weights)[general]
-        return weighted(general, subclasses, weights, self.subclasses.shape)
+        """Give general class × subclass: how those left at the first are expected to divide.
+
+        Large subclasses count little more than small ones, whose cases are the harder.
+        """
+        weights = self.subclasses.multiply(self._observations)
+        return weights.multiply(1 / weights.sum(axis=1).clip(1e-12)[:, None]).tocsr()
+
+    @property
+    def _observations(self) -> Floats:
+        """How much each class tells of the graph's habit, from 0 to 1."""
+        return self.sizes / (self.sizes + _HALF_WEIGHT_MEMBERS)
 
     def _candidates(self, cases: Cases) -> _Candidates:
         supports = self.taxonomy.collapsed(cases.supports).tocoo()
         rows, classes = supports.row, supports.col
         general = self.taxonomy.representatives[cases.general][rows]
-        # Beside other types, exactly one more is missing, so the classes compete by their odds. An
-        # only type is a draw from the supports themselves.
-        has_others = np.diff(cases.known.indptr)[rows] > 0
-        odds = supports.data / np.maximum(1 - has_others * supports.data.astype(float), 1e-6)
-        general_odds = np.bincount(rows, odds * (classes == general))[rows]
-        is_direct = holds(self.taxonomy.parents, classes, general).astype(int)
+        # Beside other types, exactly one more is missing, so the subclasses compete by their odds.
+        # An only type is a draw from the supports themselves.
+        as_odds = (np.diff(cases.known.indptr)[rows] > 0) | (classes == general)
+        odds = supports.data / np.maximum(1 - as_odds * supports.data.astype(float), 1e-6)
+        general_odds = np.asarray(np.bincount(rows, odds * (classes == general))[rows], float)
         kept = holds(self.subclasses, general, classes)
         kept &= ~self.taxonomy.implies(cases.known, rows, classes)
-        is_repeated = self.taxonomy.implies(cases.known, rows, general)
-        found = _Candidates(
-            rows, classes, general, is_direct, odds, np.asarray(general_odds, float), is_repeated
-        )
-        return found[kept]
+        return _Candidates(rows, classes, general, odds, general_odds)[kept]
 
-    def _degrees(self, candidates: _Candidates) -> Floats:
-        cases, general = candidates.cases, candidates.general
-        odds = candidates.odds * self.depth_weights[general, candidates.is_direct]
-        final = self.final_weights[general] * candidates.general_odds
-        unseen = self.unseen_odds + _REPEATED_ODDS * candidates.is_repeated
-        return np.asarray(odds / (np.bincount(cases, odds)[cases] + final + unseen))
+    def _fit_depth(self, candidates: _Candidates) -> tuple[Sparse, Floats]:
+        """Find by expectation-maximisation whether entities are left one level too high or several.
 
-    def _observations(self) -> tuple[Ints, Ints, Ints, Floats]:
-        """Give each asserted general class with each subclass, if that is direct, and a weight."""
+        :returns: for each refinement, the rate at which direct or else indirect subclasses are left
+            at its general class, relative to the higher of the two. And each candidate's share.
+        """
         general, subclasses = self.subclasses.nonzero()
-        general, subclasses = (side[self.sizes[general] > 0] for side in (general, subclasses))
         is_direct = holds(self.taxonomy.parents, subclasses, general).astype(int)
-        sizes = self.sizes[subclasses]
-        return general, subclasses, is_direct, sizes / (sizes + _HALF_WEIGHT_MEMBERS)
+        kinds = holds(self.taxonomy.parents, candidates.classes, candidates.general).astype(int)
+        exposure, weights = np.zeros((len(self.sizes), 2)), np.ones((len(self.sizes), 2))
+        observed = self._observations[subclasses] * (self.sizes[general] > 0)
+        np.add.at(exposure, (general, is_direct), observed)
+        # At even weights, a subclass is as likely as it is common among similar entities.
+        rest = candidates.general_odds + 0.01
+        for _ in range(_EM_ITERATIONS):
+            shares, left = candidates.shares(weights[candidates.general, kinds], rest), 0 * exposure
+            rates = shares / (self.sizes[candidates.classes] + _HALF_WEIGHT_MEMBERS)
+            np.add.at(left, (candidates.general, kinds), rates)
+            # One imagined subclass with a tenth of its members left keeps both rates above 0.
+            overall = (left.sum(axis=0) + 0.1) / (exposure.sum(axis=0) + 1)
+            smoothed = (left + _GRAPH_PRIOR * overall) / (exposure + _GRAPH_PRIOR)
+            highest = (smoothed * (exposure > 0)).max(axis=1, keepdims=True)
+            weights = np.minimum(smoothed / highest.clip(1e-9), 1)
+        return weighted(general, subclasses, weights[general, is_direct], self._shape), shares
 
-    def _depth_weights(self, candidates: _Candidates, degrees: Floats) -> Floats:
-        """Take the M-step: the rate at which a subclass's members are left at the general class."""
-        general, _, is_direct, weights = self._observations()
-        exposure, left = np.zeros((2, len(self.sizes), 2))
-        np.add.at(exposure, (general, is_direct), weights)
-        rates = degrees / (self.sizes[candidates.classes] + _HALF_WEIGHT_MEMBERS)
-        np.add.at(left, (candidates.general, candidates.is_direct), rates)
-        # One imagined subclass with a tenth of its members left keeps both rates above 0.
-        overall = (left.sum(axis=0) + 0.1) / (exposure.sum(axis=0) + 1)
-        smoothed = (left + _GRAPH_PRIOR * overall) / (exposure + _GRAPH_PRIOR)
-        highest = (smoothed * (exposure > 0)).max(axis=1, keepdims=True)
-        return np.asarray(np.minimum(smoothed / highest.clip(1e-9), 1))
+    def _lowered_if_left_elsewhere(
+        self, weights: Sparse, candidates: _Candidates, shares: Floats
+    ) -> Sparse:
+        """Lower ``u`` where more of a subclass's members are left at another of its ancestors."""
+        left = weighted(candidates.general, candidates.classes, shares, self._shape)
+        general, subclasses = weights.nonzero()
+        ratios = (left[general, subclasses] + 1) / (left.max(axis=0).toarray()[subclasses] + 1)
+        factors = np.maximum(ratios**_ELSEWHERE_POWER, _MIN_ELSEWHERE_FACTOR)
+        factors[self.sizes[general] == 0] = 1
+        return weights.multiply(weighted(general, subclasses, factors, self._shape)).tocsr()
 
-    def _final_weights(self, best: _Candidates) -> Floats:
+    def _final_weights(self, explained: _Candidates, shares: Floats) -> Floats:
         """Lower ``w`` as far as a class's members are explained by several subclasses with gaps.
 
-        A member is explained if most similar entities have a subclass. One subclass that holds for
-        70% of a group looks just like one that is 70% recorded. Many subclasses, each lacking some
-        members that were left at the general type, are the curators' habit.
+        One subclass that holds for 70% of a group looks just like one that is 70% recorded. Many
+        subclasses, each lacking some members that were left at the general type, are a habit.
 
-        :param best: the likeliest subclass of each explained member.
+        :param explained: the likeliest subclass of each explained member.
+        :param shares: the expected share of each class's members that are in a subclass.
         """
-        count = len(self.sizes)
-        explained = np.bincount(best.general, minlength=count) / self.sizes.clip(1)
-        gaps, _ = unpack(np.unique(pack(best.general, best.classes)))
-        own = np.bincount(gaps, minlength=count)
+        gaps, _ = unpack(np.unique(pack(explained.general, explained.classes)))
+        own = np.bincount(gaps, minlength=len(shares))
         corroboration = _SIBLING_CORROBORATION * (own - 1).clip(0)
         corroboration = corroboration + _OTHER_CORROBORATION * (len(gaps) - own)
-        return np.asarray(1 - explained + explained * _LONE_FINAL_WEIGHT / (1 + corroboration))
+        return _FINAL_WEIGHT * (1 - shares + shares * _LONE_FINAL_FACTOR / (1 + corroboration))
+
+    def _habits(self, explained: Ints, general: Ints) -> Floats:
+        """Give ``t`` from each class's number of explained members, and the classes with cases.
+
+        A class with no members has no final ones either, so a new entity in it is left too high.
+        """
+        shares = explained / (self.sizes + _HALF_WEIGHT_MEMBERS)
+        average = shares[general].sum() / self._observations[general].sum()
+        of_graph = np.interp(average, _GRAPH_SHARES, (_MIN_HABIT, 1))
+        of_class = np.interp(shares, _CLASS_SHARES, (_MIN_HABIT, 1))
+        return np.where(self.sizes > 0, np.maximum(of_graph, of_class), 1)
+
+    @property
+    def _shape(self) -> tuple[int, int]:
+        return len(self.sizes), len(self.sizes)

@@ -34,7 +34,8 @@ class Refinements:
     :param memberships: the classes under an entity's general types. The support of each is its
         degree before the shift.
     :param backed_off: the deepest sure classes above the predictions for untyped entities.
-    :param refined_types: rows of entity and asserted class, where something under it is likely.
+    :param refined_types: rows of entity and asserted class, where most similar entities have a
+        subclass of it.
     :param shift: what a judged sample adds to the log-odds of ``memberships``.
     :param refiner: what refines on demand, if there is a hierarchy and a model to refine with.
     """

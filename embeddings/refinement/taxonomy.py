@@ -9,8 +9,9 @@ import numpy as np
 from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
 from extensa.kg._base.sparse import holds, indicator, weighted
 
-#: From each of these degrees, a prediction gets the deepest class that is that sure.
-_LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9)
+#: A class is added from the first degree of a pair, if none under it has the second. The margin
+#: keeps a class that is hardly surer from outranking its subclass.
+_LEVELS = ((0.5, 0.5), (0.7, 0.6), (0.9, 0.8))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +55,17 @@ class Taxonomy:
         :param under: for each row, the class that the added ones must lie under.
         """
         mass = degrees if weights is None else degrees.multiply(weights).tocsr()
+        # Over all classes the sum is 1 at most. Any excess is the error of separate estimates.
+        mass = mass.multiply(1 / mass.sum(axis=1).clip(1)[:, None]).tocsr()
         sums = (mass + mass @ self.ancestors).maximum(degrees).tocoo()
         if under is not None:
-            sums = self._below(under, sums.multiply(sums >= _LEVELS[0]).tocsr()).tocoo()
+            sums = self._below(under, sums.multiply(sums >= _LEVELS[0][0]).tocsr()).tocoo()
         deepest = np.zeros(sums.nnz, bool)
-        for level in _LEVELS:
-            sure = np.flatnonzero(sums.data >= level)
-            places = sums.row[sure], sums.col[sure]
-            above = indicator(*places, sums.shape) @ (self.parents + self.ancestors)
-            deepest[sure] |= ~holds(above, *places)
+        for level, near in _LEVELS:
+            rivals = sums.data >= near
+            above = indicator(sums.row[rivals], sums.col[rivals], sums.shape)
+            above = above @ (self.parents + self.ancestors)
+            deepest |= (sums.data >= level) & ~holds(above, sums.row, sums.col)
         places = sums.row[deepest], sums.col[deepest]
         return degrees.maximum(weighted(*places, sums.data[deepest], sums.shape))
 

@@ -37,8 +37,8 @@ def test_the_deepest_sure_classes_get_the_sum_of_the_degrees_under_them(edges, s
     for class_, each in enumerate(below):
         strictly = [c for c in each if class_ not in below[c]]
         is_deepest = any(
-            sums[class_] >= level > max((sums[c] for c in strictly), default=0)
-            for level in (0.5, 0.6, 0.7, 0.8, 0.9)
+            sums[class_] >= level and near > max((sums[c] for c in strictly), default=0)
+            for level, near in ((0.5, 0.5), (0.7, 0.6), (0.9, 0.8))
         )
         own = degrees[[c for c in each if c < POPULATED and c not in strictly]].sum()
         expected = sums[class_] if is_deepest else own
@@ -52,3 +52,10 @@ def test_a_refinement_backs_off_only_to_classes_under_the_general_one():
     degrees, general = csr_array([[0.47, 0.48, 0, 0, 0]]), csr_array(np.eye(5)[[vehicle]])
     found = taxonomy.with_sure_ancestors(degrees, under=general).toarray()[0]
     assert found == pytest.approx([0.47, 0.48, 0, 0.95, 0])
+
+
+def test_estimates_that_add_up_to_more_than_one_make_no_class_certain():
+    jockey, trainer, club, person = range(4)
+    taxonomy = build_taxonomy(np.array([(jockey, person), (trainer, person)]), 4, club + 1)
+    found = taxonomy.with_sure_ancestors(csr_array([[0.55, 0.55, 0.4, 0]])).toarray()[0]
+    assert found[person] == pytest.approx(1.1 / 1.5)
