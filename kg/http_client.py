@@ -29,7 +29,7 @@ DEFAULT_TIMEOUT = 120.0
 _BUSY = {429, 502, 503, 504}
 #: Seconds. A store that asks for a longer wait is left alone, since to ask early risks a ban.
 _LONGEST_WAIT = 3600.0
-#: A longer wait than this is announced, lest it look like a hang.
+#: A longer wait than this is announced, so that it does not look like a hang.
 _SILENT_WAIT = 30.0
 _USER, _PASSWORD, _TOKEN, _TIMEOUT, _CONTACT = (
     f"EXTENSA_SPARQL_{name}" for name in ("USER", "PASSWORD", "TOKEN", "TIMEOUT", "CONTACT")

@@ -11,7 +11,7 @@ from functools import cache
 from html import escape
 from io import StringIO
 from itertools import chain
-from typing import TYPE_CHECKING, Any, TextIO, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TextIO, TypeAlias, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,12 +76,12 @@ class Table(Sequence[Row]):
 
     def __init__(self, row_type: type[Row], /, **columns: Column) -> None:
         self._row_type: Any = row_type
-        self._data = {field.removesuffix("_"): columns[field] for field in _fields(row_type)}
+        self._data = {field.removesuffix("_"): columns[field] for field in self._row_type._fields}
 
     @classmethod
     def from_rows(cls, row_type: type[Row], rows: Iterable[Row]) -> Table[Row]:
         """Build from named tuples."""
-        fields = _fields(row_type)
+        fields = cast("Any", row_type)._fields
         columns = list(zip(*rows, strict=True)) or [()] * len(fields)
         return cls(row_type, **dict(zip(fields, columns, strict=True)))
 
@@ -208,10 +208,8 @@ class Table(Sequence[Row]):
             texts = set(_texts(column, terminal_cell))
             if texts != {""}:
                 width = min(max(map(cell_len, texts | {name})), _WIDEST)
-                layout[name] = (
-                    width,
-                    any(isinstance(x, int | float) for x in _values(column[:_PREVIEW])),
-                )
+                is_numeric = any(isinstance(x, int | float) for x in _values(column[:_PREVIEW]))
+                layout[name] = width, is_numeric
         yield "  ".join(pad(name, *shape) for name, shape in layout.items()).rstrip() + "\n"
         for chunk in self._chunks():
             cells = [
@@ -255,10 +253,6 @@ def decimals(degrees: Floats) -> list[str]:
 def _all_decimals() -> NDArray[np.object_]:
     steps = 10**_PLACES
     return np.array([f"{step / steps:.{_PLACES}f}" for step in range(steps + 1)], object)
-
-
-def _fields(row_type: Any) -> Sequence[str]:
-    return tuple(row_type._fields)
 
 
 def _values(column: Column) -> list[Any]:

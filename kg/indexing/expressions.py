@@ -80,11 +80,12 @@ class ExpressionReader:
     def expression(self, node: int, depth: int = 0) -> ClassExpression | None:
         """Read a node, unless it uses something that entailment does not understand."""
         if node not in self._read and depth <= MAX_DEPTH:
-            self._read[node] = self._sized(node, depth)
+            self._read[node] = self._read_with_size(node, depth)
         return self._read.get(node, (None, 0))[0]
 
-    def _sized(self, node: int, depth: int) -> tuple[ClassExpression | None, int]:
-        expression, children = self._outline(node)
+    def _read_with_size(self, node: int, depth: int) -> tuple[ClassExpression | None, int]:
+        """Give a node's expression and the number of its nodes, counting shared ones again."""
+        expression, children = self._top_level(node)
         operands = tuple(filter(None, (self.expression(child, depth + 1) for child in children)))
         if expression is None or len(operands) < len(children):
             return None, 0
@@ -92,7 +93,7 @@ class ExpressionReader:
         whole = expression._replace(operands=operands or expression.operands)
         return (whole if size <= MAX_NODES else None), size
 
-    def _outline(self, node: int) -> tuple[ClassExpression | None, list[int]]:
+    def _top_level(self, node: int) -> tuple[ClassExpression | None, list[int]]:
         """Give a node's expression without the operands that are nodes, and those nodes."""
         if self.is_named(node):
             if (name := self._statements.name(node)) in _TOP:

@@ -50,7 +50,9 @@ def with_origins(
     )
 
 
-def find_own_terms(statements: Statements, types: Ints, relations: Ints, properties: Ints) -> Bools:
+def find_ontology_terms(
+    statements: Statements, types: Ints, relations: Ints, properties: Ints
+) -> Bools:
     """Flag the ontology's own terms, though they may have types and links like any entity.
 
     These are the properties, and what only schema files describe. Provided that enough data is

@@ -7,7 +7,7 @@ import numpy as np
 from extensa.kg._base.arrays import Bools, Ints
 from extensa.kg.indexing import vocabulary
 from extensa.kg.indexing.axioms import find_axioms
-from extensa.kg.indexing.instances import find_instances, find_own_terms
+from extensa.kg.indexing.instances import find_instances, find_ontology_terms
 from extensa.kg.indexing.predicates import TEXT_ROLES, PredicateRoles, Role, matching_terms
 from extensa.kg.namespaces import OWL, RDFS, SKOS
 from extensa.kg.quads import Statements
@@ -81,7 +81,7 @@ class TermTypes:
         typed, properties = mask(types[:, 0]), self.axioms.mentioned("property")
         relations = roles.rows(Role.RELATION)
         relations = relations[eligible[relations[:, 0]]]
-        is_own_term = find_own_terms(statements, types, relations, properties)
+        is_own_term = find_ontology_terms(statements, types, relations, properties)
         is_declared = mask(statements.instances(*vocabulary.TERM_KINDS))
         subjects, _, objects = relations.T
         about_terms = is_own_term[subjects] & (is_declared[subjects] | is_declared[objects])

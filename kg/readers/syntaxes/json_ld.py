@@ -89,7 +89,7 @@ def _load_context(reference: str, document: Document) -> tuple[Any, Document]:
     if copy is None:
         raise document.error(
             document.locate([reference]).get(reference),
-            f"the JSON-LD context '{reference}' is not at hand, and nothing is fetched. "
+            f"the JSON-LD context '{reference}' has no local copy, and nothing is fetched. "
             f"Save a copy as {paths[-1]}",
         )
     content = _load(copy)
@@ -122,6 +122,7 @@ class _Inliner:
         self._followed = 0
 
     def walk(self, value: Any, document: Document, depth: int) -> None:
+        """Replace, in place, the contexts in a JSON value and in all that it holds."""
         if depth > MAX_NESTING:
             raise document.too_deep(None)
         if isinstance(value, dict):
@@ -134,6 +135,7 @@ class _Inliner:
                 self.walk(item, document, depth + 1)
 
     def _context(self, context: Any, document: Document, depth: int) -> Any:
+        """Give a context with its references, imports and scoped contexts written out."""
         if depth > MAX_NESTING:
             raise document.too_deep(None)
         if isinstance(context, str):

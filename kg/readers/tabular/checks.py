@@ -17,8 +17,8 @@ from extensa.kg.readers.tabular.cells import Cells
 from extensa.kg.readers.tabular.names import KEYWORDS, normalize_name
 from extensa.kg.readers.tabular.structure import KEY_ROLES
 
-#: Among this many rows, a first row that is the only odd one is unlikely to be data.
-_ENOUGH_ROWS = 10
+#: Among this many rows, a first row that alone has a class of its own is unlikely to be data.
+_MIN_ROWS_TO_REFUSE = 10
 #: A longer table comes from a program, and its entities may well differ only in letter case.
 _MAX_MANUAL_ROWS = 2_000
 #: A prefixed name, an IRI in brackets, or a path such as Freebase's. No column is called so.
@@ -84,34 +84,33 @@ def check_first_row(cells: Cells, tables: Sequence[Cells], *, is_hierarchy: bool
     places = np.flatnonzero(cells.rows[0])
     texts = [cells.texts[at] for at in cells.rows[0, places]]
     below = [cells.texts[at] for at in cells.rows[min(1, len(cells.rows) - 1), places]]
-    if any(text.lower() in KEYWORDS for text in texts) or any(
-        _IDENTIFIER.fullmatch(text) and _IDENTIFIER.fullmatch(other)
-        for text, other in zip(texts, below, strict=True)
-    ):
-        return
-    for other in tables:
-        alike = [other.texts.index(text) if text in other.texts else -1 for text in texts]
-        if other is cells and "class" in cells.roles and not is_hierarchy:
-            # Entities may be headed by their class, so a name must recur in its own column.
-            seen = cells.rows[:, places] == alike
-        else:
-            seen = np.isin(other.rows, alike)
+    for text, other in zip(texts, below, strict=True):
+        if text.lower() in KEYWORDS or all(map(_IDENTIFIER.fullmatch, (text, other))):
+            return
+    for table in tables:
+        indices = [table.texts.index(text) if text in table.texts else -1 for text in texts]
+        # Entities may be headed by their class, so their names must recur in their own columns.
+        by_column = table is cells and "class" in cells.roles and not is_hierarchy
+        recurs = cells.rows[:, places] == indices if by_column else np.isin(table.rows, indices)
         # The same header may stand above another table, or again within this one.
-        if any([at for at in row if at] != alike for row in other.rows[seen.any(axis=1)].tolist()):
+        rows = table.rows[recurs.any(axis=1)].tolist()
+        if any([at for at in row if at] != indices for row in rows):
             return
 
     categories, line = _categories(cells), cells.lines[0]
-    is_odd = len(categories) >= _ENOUGH_ROWS and np.bincount(categories)[categories[1:]].min() > 1
+    is_outlier = (
+        len(categories) >= _MIN_ROWS_TO_REFUSE and np.bincount(categories)[categories[1:]].min() > 1
+    )
     roles = sorted(cells.roles, key=cells.roles.__getitem__)
     named = ",".join(map("=".join, zip(roles, texts, strict=False)))
     advice = f'If it is a header, say what the columns hold, as in `columns="{named}"`'
     if cells.is_guessed:
         advice += f". If it is data, confirm with {_columns_option(cells, {})}"
-        if is_odd:
+        if is_outlier:
             problem = "this looks like an unknown header"
             raise InputError(f"{cells.name}, line {line}: {problem}. {advice}.")
     lacks_digits = any(map(_DIGIT.search, below)) and not any(map(_DIGIT.search, texts))
-    if is_odd or lacks_digits or cells.is_guessed:
+    if is_outlier or lacks_digits or cells.is_guessed:
         what = f"line {line} is read as data, though its names are on no other"
         report(cells.name, what, texts, advice)
 

@@ -23,7 +23,7 @@ from extensa.kg.readers.tabular.structure import (
 )
 
 #: How many rows are looked at to find the separator and the columns.
-SAMPLE = 500
+SAMPLE_ROWS = 500
 #: What the middle cell of a triple may be, to be sure that it is one.
 TYPE_PROPERTY = re.compile(r"(?i)rdf:type|rdfs:subClassOf|<?http\S*#type>?|P31|P279")
 

@@ -12,7 +12,7 @@ from extensa.kg.readers.document import Document, NotAGraphError
 from extensa.kg.readers.options import ReadOptions
 from extensa.kg.readers.quad_builder import QuadBuilder
 from extensa.kg.readers.tabular.cells import Cells, read_cells
-from extensa.kg.readers.tabular.header import SAMPLE, find_structure
+from extensa.kg.readers.tabular.header import SAMPLE_ROWS, find_structure
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
@@ -99,7 +99,7 @@ def _read_rows(
 ) -> list[Cells]:
     rows = enumerate((list(map(_text, row)) for row in values), 1)
     filled = (row for row in rows if any(row[1]))
-    if not (sample := list(islice(filled, SAMPLE))):
+    if not (sample := list(islice(filled, SAMPLE_ROWS))):
         return []
     table = find_structure(name, sample, options, headed=headed)
     data = (row for row in chain(sample, filled) if row[0] >= table.first_line)

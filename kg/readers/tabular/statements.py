@@ -89,7 +89,9 @@ class _Converter:
         if cells.columns("entity", "subclass"):
             keys = self._add_classes()
             read |= keys != _ABSENT
-            attributes = [at for at in unused if "entity" in self._roles and self._is_own(keys, at)]
+            attributes = [
+                at for at in unused if "entity" in self._roles and self._is_unique(keys, at)
+            ]
             unused = [at for at in unused if at not in attributes]
             for at in [*cells.columns("attribute"), *attributes, *cells.columns("link")]:
                 self._add_attribute(keys, at)
@@ -135,7 +137,7 @@ class _Converter:
             self._add_column(labelled, f"<{RDFS}label>", at, _one_text)
         return keys
 
-    def _is_own(self, keys: Ints, at: int) -> bool:
+    def _is_unique(self, keys: Ints, at: int) -> bool:
         """Whether a column has one value for each entity, and so describes it and not the row."""
         filled = (keys != _ABSENT) & (self._rows[:, at] != EMPTY)
         pairs = distinct_rows(np.column_stack([keys[filled], self._rows[filled, at]]))

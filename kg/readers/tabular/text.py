@@ -16,7 +16,7 @@ from extensa.kg.readers.long_literals import MAX_STRING
 from extensa.kg.readers.options import ReadOptions, for_table
 from extensa.kg.readers.quad_builder import QuadBuilder
 from extensa.kg.readers.tabular.cells import Cells, read_cells
-from extensa.kg.readers.tabular.header import SAMPLE, TYPE_PROPERTY, find_structure
+from extensa.kg.readers.tabular.header import SAMPLE_ROWS, TYPE_PROPERTY, find_structure
 from extensa.kg.readers.tabular.layouts import LAYOUTS
 from extensa.kg.readers.tabular.structure import Row, extent, is_comment
 
@@ -35,7 +35,7 @@ def read_table(document: Document, builder: QuadBuilder) -> list[Cells]:
     """
     options = builder.options
     with document.text(options.encoding, None) as stream:
-        lines = list(islice(stream, SAMPLE))
+        lines = list(islice(stream, SAMPLE_ROWS))
     if any("\0" in line[:4] for line in lines[:3]):
         raise document.error(
             1, "this is binary data or UTF-16. Save it as UTF-8 text", NotAGraphError
