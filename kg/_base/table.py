@@ -76,7 +76,8 @@ class Table(Sequence[Row]):
 
     def __init__(self, row_type: type[Row], /, **columns: Column) -> None:
         self._row_type: Any = row_type
-        self._data = {field.removesuffix("_"): columns[field] for field in self._row_type._fields}
+        fields = cast("Any", row_type)._fields
+        self._data = {field.removesuffix("_"): columns[field] for field in fields}
 
     @classmethod
     def from_rows(cls, row_type: type[Row], rows: Iterable[Row]) -> Table[Row]:

@@ -21,7 +21,6 @@ from extensa.kg.readers.quad_builder import QuadBuilder, SourceQuads
 from extensa.kg.readers.registry import GRAPH_READERS, READERS, find_reader
 from extensa.kg.readers.tabular.cells import Cells
 from extensa.kg.readers.tabular.spreadsheets import Frame, read_frame
-from extensa.kg.readers.tabular.statements import add_tables
 
 Input = str | os.PathLike[str] | Frame
 
@@ -44,7 +43,10 @@ def read_sources(inputs: Sequence[Input], options: ReadOptions) -> QuadBuilder:
         reading.is_schema = True
         reading.read_all(options.schema)
     check_scopes(options, [cells.name for cells in reading.tables])
-    add_tables(reading.tables, builder)
+    if reading.tables:
+        from extensa.kg.readers.tabular.statements import add_tables
+
+        add_tables(reading.tables, builder)
     empty = [source.name for source in builder.sources if not any(map(len, source.blocks))]
     if len(empty) == len(builder.sources):
         raise InputError(f"{listed(empty)}: found no statements. Check that it is the right one.")

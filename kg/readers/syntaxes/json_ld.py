@@ -16,7 +16,6 @@ from extensa.kg.readers.catalog import path_by_name, stated_paths
 from extensa.kg.readers.document import MAX_NESTING, Document, NotAGraphError, describe
 from extensa.kg.readers.long_literals import parse_text
 from extensa.kg.readers.quad_builder import QuadBuilder
-from extensa.kg.readers.syntaxes.obo_graphs import read_obo_graphs
 
 #: How many references to other contexts one context may lead to.
 MAX_CONTEXTS = 64
@@ -31,6 +30,8 @@ def read_json(document: Document, builder: QuadBuilder) -> None:
         content = _load(document)
         top = content if isinstance(content, dict) else {}
         if isinstance(top.get("graphs"), list) and top.keys() <= {"graphs", "meta", "@context"}:
+            from extensa.kg.readers.syntaxes.obo_graphs import read_obo_graphs
+
             read_obo_graphs(document, top["graphs"], builder)
         else:
             _read_json_ld(document, content, builder)
