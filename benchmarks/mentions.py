@@ -20,7 +20,7 @@ from scipy.sparse import csr_array, diags_array
 import extensa
 from extensa.embeddings.evaluation.metrics import filtered_ranks
 from extensa.embeddings.individuals.count_space import Space
-from extensa.embeddings.individuals.measures import Contextualisation, strongest
+from extensa.embeddings.individuals.measures import DEFAULT_M, DEFAULT_P, strongest
 from extensa.embeddings.individuals.text_space import TextSpace
 from extensa.embeddings.models.base import Settings, Vectors
 from extensa.embeddings.models.fit import learn
@@ -65,12 +65,12 @@ def contextualised(facts, corpus, background):
     clusters = EntityClusters.from_text(Text.read(corpus), Gazetteer.from_facts(facts))
     mentions, size = clusters.mentions.reassigned(clusters.known), len(facts.entities)
     text_space = TextSpace(clusters.text, background)
-    counts, how = text_space.count(mentions, size), Contextualisation()
+    counts = text_space.count(mentions, size)
     contexts = background.vectors(np.arange(len(background.contexts))).toarray()
-    powers = (contexts @ contexts.T) ** how.p
+    powers = (contexts @ contexts.T) ** DEFAULT_P
     powers /= np.linalg.norm(powers, axis=1, keepdims=True)
     plain = (text_space.plain(counts[[entity]].toarray()[0]) for entity in range(size))
-    vectors = np.array([powers[strongest(vector, how.m)].sum(axis=0) for vector in plain])
+    vectors = np.array([powers[strongest(vector, DEFAULT_M)].sum(axis=0) for vector in plain])
     return np.bincount(mentions.entity_ids, minlength=size), reduced(unit_rows(csr_array(vectors)))
 
 

@@ -49,18 +49,16 @@ class Space:
     uses: Ints
 
     @classmethod
-    def from_corpus(cls, corpus: Corpus, *, words: int = WORDS, contexts: int = CONTEXTS) -> Self:
+    def from_corpus(cls, corpus: Corpus) -> Self:
         """Build from text files or folders, in one pass that keeps four bytes per content word.
 
         :raises InputError: if a file cannot be read, or there are no words.
         """
-        return cls.from_texts(Text.stream(corpus), words=words, contexts=contexts)
+        return cls.from_texts(Text.stream(corpus))
 
     @classmethod
-    def from_texts(
-        cls, texts: Iterable[Text], *, words: int = WORDS, contexts: int = CONTEXTS
-    ) -> Self:
-        """Build from texts that share a vocabulary. Names take up room in a window, and no more."""
+    def from_texts(cls, texts: Iterable[Text]) -> Self:
+        """Build from texts that share a vocabulary. Names fill a window but are not counted."""
         sequences, spellings = [], [""]
         uses = np.zeros((0, len(USES)), np.int32)
         for text in texts:
@@ -74,11 +72,11 @@ class Space:
         seen = np.flatnonzero(uses[1:, 0]) + 1
         if not len(seen):
             raise InputError("The text has no words to count. Check that it is plain English text.")
-        kept = seen[np.argsort(-uses[seen, 0], kind="stable")][:words]
+        kept = seen[np.argsort(-uses[seen, 0], kind="stable")][:WORDS]
         rank = np.full(len(spellings), -1, np.int32)
         rank[kept] = np.arange(len(kept))
         sequence = rank.take(np.concatenate(sequences))
-        counts = count_windows(sequence, sequence, (len(kept), min(contexts, len(kept))))
+        counts = count_windows(sequence, sequence, (len(kept), min(CONTEXTS, len(kept))))
         return cls([spellings[word] for word in kept], counts, uses[kept])
 
     @classmethod

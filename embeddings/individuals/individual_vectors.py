@@ -64,10 +64,9 @@ class IndividualVectors:
             scores = self.measures.instantiation(vector, [self.kind])
             first, best = next(iter(scores.items()), ("", 0.0))
             rank = list(scores).index(self.kind) + 1 if self.kind in scores else None
-            own, kind = (round(self.measures.coherence(v), 4) for v in (vector, self.of_kind))
-            rows.append(
-                TestRow(self.name, self.kind, label, first, round(best, 4), rank, own, kind)
-            )
+            figures = best, self.measures.coherence(vector), self.measures.coherence(self.of_kind)
+            invcl, own, kind = (round(figure, 4) for figure in figures)
+            rows.append(TestRow(self.name, self.kind, label, first, invcl, rank, own, kind))
         return Table.from_rows(TestRow, rows)
 
     def contexts(self, top: int = 10) -> Table[ContextRow]:
@@ -78,6 +77,5 @@ class IndividualVectors:
             for vector in (self.plain, self.contextualised, self.of_kind)
         )
         ranked = enumerate(zip_longest(*columns, fillvalue=""), 1)
-        return Table.from_rows(
-            ContextRow, (ContextRow(self.name, self.kind, rank, *row) for rank, row in ranked)
-        )
+        rows = (ContextRow(self.name, self.kind, rank, *row) for rank, row in ranked)
+        return Table.from_rows(ContextRow, rows)

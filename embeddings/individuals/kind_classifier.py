@@ -58,9 +58,7 @@ def kind_degrees(features: MentionFeatures, kinds: Sequence[str], weights: Weigh
     :param kinds: nouns, as ``NounModel.resolve`` gives them.
     """
     coarse = features.coarse_features().items()
-    coarse_types = softmax(
-        sum(values * weights.coarse_types[name] for name, values in coarse), axis=1
-    )
+    logits = sum(values * weights.coarse_types[name] for name, values in coarse)
     within = np.ones((len(features.sizes), len(kinds)))
     if parts := [place for place, kind in enumerate(kinds) if not is_coarse_type(kind)]:
         fine = features.kind_features([kinds[place] for place in parts]).items()
@@ -74,5 +72,5 @@ def kind_degrees(features: MentionFeatures, kinds: Sequence[str], weights: Weigh
             children = young & (fits[:, COARSE_TYPES.index(coarse_type)] > 0)
             within[:, grown] -= within[:, children].max(axis=1, initial=0)
             below[children, grown] = False
-    degrees = within * (coarse_types @ fits.T)
+    degrees = within * (softmax(logits, axis=1) @ fits.T)
     return np.column_stack([degrees[:, narrower].max(axis=1) for narrower in below.T])

@@ -106,9 +106,8 @@ class MentionFeatures:
         for name, counts in cues.items():
             features[name] = 2 * np.sqrt(counts / (size + 1))
         for cue in "then", "soon", "bound", "subject":
-            features[f"{cue} he, not she"] = np.log(
-                (cues[f"{cue} he"] + 1) / (cues[f"{cue} she"] + 1)
-            )
+            he, she = cues[f"{cue} he"], cues[f"{cue} she"]
+            features[f"{cue} he, not she"] = np.log((he + 1) / (she + 1))
         for cue in "near", "soon", "owns":
             beastly, human = cues[f"{cue} beastly"], cues[f"{cue} human"]
             features[f"{cue} beastly, not human"] = np.log((beastly + 0.5) / (human + 1))
@@ -133,10 +132,9 @@ class MentionFeatures:
         nouns = self.nouns
         coarse_types = nouns.coarse_types(kinds)
         is_a = nouns.is_a(self.words, kinds)
-        hypernyms_of = nouns.is_a(kinds, self.words).T
-        peers = (
-            nouns.listed_coarse_types(self.words) @ (coarse_types > 0.3).T > 0
-        ) & ~hypernyms_of | is_a
+        same_type = nouns.listed_coarse_types(self.words) @ (coarse_types > 0.3).T > 0
+        # The peers of a kind are the nouns under it, and those of its coarse type not above it.
+        peers = is_a | (same_type & ~nouns.is_a(kinds, self.words).T)
         siblings = peers & ~is_a
         usual = (self.frequencies @ is_a + 1) / (self.frequencies @ peers + 20)
         near = (self.described["near"] @ is_a + 5 * usual) / (self.described["near"] @ peers + 5)
@@ -152,18 +150,13 @@ class MentionFeatures:
             features[f"{name} differs"] = np.log1p(3 * (self.described[name] @ siblings) / scale)
         own = ppmi(self.contexts, nouns.space.base_rates)
         contrast = nouns.vectors(kinds)
-        prototypes = (
-            coarse_types
-            @ nouns.prototypes
-            / np.maximum(coarse_types.sum(axis=1, keepdims=True), 1e-9)
-        )
+        totals = np.maximum(coarse_types.sum(axis=1, keepdims=True), 1e-9)
+        prototypes = coarse_types @ nouns.prototypes / totals
         contrast -= prototypes * (contrast * prototypes).sum(axis=1, keepdims=True)
         features["contexts"] = 20 * (own @ contrast.T)
         after = np.column_stack([self.cues[f"after {name}"] for name in PREPOSITIONS])
-        typical = np.divide(
-            (self.frequencies[:, None] * peers + 1e-6).T @ nouns.prepositions(self.words),
-            (self.frequencies[:, None] * peers + 1e-6).sum(axis=0)[:, None],
-        )
+        uses = self.frequencies[:, None] * peers + 1e-6
+        typical = uses.T @ nouns.prepositions(self.words) / uses.sum(axis=0)[:, None]
         fit = after @ np.log(nouns.prepositions(kinds) / typical).T
         features["prepositions"] = fit / (self.sizes[:, None] + 2)
         for family, members in zip(_FAMILIES, nouns.is_a(kinds, list(_FAMILIES)).T, strict=True):

@@ -16,7 +16,7 @@ from scipy.sparse import csr_array, vstack
 from scipy.special import gammainc
 
 from extensa.embeddings.individuals.count_space import ppmi
-from extensa.embeddings.individuals.measures import Contextualisation
+from extensa.embeddings.individuals.measures import DEFAULT_M, DEFAULT_P
 from extensa.embeddings.individuals.text_space import TextSpace
 from extensa.embeddings.text import lexicon
 from extensa.embeddings.text.entity_clusters import EntityClusters
@@ -56,13 +56,10 @@ class Lattice:
             kind: frozenset({*members, len(clusters) + place})
             for place, (kind, members) in enumerate(kinds.items())
         }
-        uses = [
-            np.flatnonzero(clusters.text.among([kind]) & ~clusters.text.in_name) for kind in kinds
-        ]
+        text, named = clusters.text, text_space.count(clusters.mentions, len(clusters))
+        uses = [np.flatnonzero(text.among([kind]) & ~text.in_name) for kind in kinds]
         remainders = [text_space.count(Mentions(at, at + 1, 0 * at), 1) for at in uses]
-        self.counts = vstack(
-            [text_space.count(clusters.mentions, len(clusters)), *remainders], "csr"
-        )
+        self.counts = vstack([named, *remainders], "csr")
         self.mentions = np.array([*clusters.counts, *map(len, uses)], int)
 
     def join(self, *names: str) -> Plurality:
@@ -142,12 +139,12 @@ class Plurality:
         """Give the PPMI of its counts, over the background's contexts."""
         return self.lattice.text_space.plain(self._counts)
 
-    def contextualised(self, kind: str, *, m: int = 20, p: float = 6) -> Floats:
+    def contextualised(self, kind: str, *, m: int = DEFAULT_M, p: float = DEFAULT_P) -> Floats:
         """Give the sum of its members' vectors, each contextualised as a kind."""
-        text_space, how = self.lattice.text_space, Contextualisation(m=m, p=p)
+        text_space = self.lattice.text_space
         total = np.zeros(len(text_space.background.contexts))
         for atom in self.atoms:
-            total += text_space.contextualised(self._of([atom])._counts, kind, how)
+            total += text_space.contextualised(self._of([atom])._counts, kind, m, p)
         return total
 
     def activated_counts(self) -> Floats:

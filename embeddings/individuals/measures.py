@@ -6,7 +6,6 @@ A. Herbelot, "Entities in Formal Distributional Semantics" (talk, Geneva 2016).
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,22 +19,8 @@ from extensa.kg._base.sparse import min_sums
 CANDIDATES = 5000
 #: Instantiation looks at this many nearest nouns, and coherence at this many strongest contexts.
 TOP = 50
-
-
-@dataclass(frozen=True, kw_only=True)
-class Contextualisation:
-    """How an individual is built from its kind.
-
-    :param m: how many of its strongest contexts take part.
-    :param p: the power of the cosines. A higher one makes it more distinct, and less like its kind.
-    """
-
-    m: int = 20
-    p: float = 6
-
-    def __post_init__(self) -> None:
-        if self.m < 1 or not 0 < self.p <= 100:
-            raise InputError(f"m is {self.m} and p is {self.p}. Give m from 1, and p in (0, 100].")
+#: By default a kind is reweighted by this many contexts, ``m``, with this power of cosines, ``p``.
+DEFAULT_M, DEFAULT_P = 20, 6
 
 
 class Measures:
@@ -46,14 +31,21 @@ class Measures:
         self._common = space.vectors(np.arange(min(CANDIDATES, len(space.words))))
         self._contexts = self._common[: len(space.contexts)]
 
-    def contextualise(self, contexts: Ints, kind: Floats, how: Contextualisation) -> Floats:
+    def contextualise(
+        self, contexts: Ints, kind: Floats, m: int = DEFAULT_M, p: float = DEFAULT_P
+    ) -> Floats:
         """Reweight a kind's vector towards some contexts, given strongest first.
 
         v[d] = Σ over the first m contexts c of cos(c, d)^p · kind[d], where each vector
-        cos(c, ·)^p is scaled to unit length and the sum is left unscaled.
+        cos(c, ·)^p is scaled to unit length and the sum is left unscaled. A higher p makes the
+        result more distinct, and less like the kind.
+
+        :raises InputError: if m or p is out of range.
         """
-        cosines = self._contexts @ self._contexts[contexts[: how.m]].toarray().T
-        powers = cosines.astype(np.float64) ** how.p
+        if m < 1 or not 0 < p <= 100:
+            raise InputError(f"m is {m} and p is {p}. Give m from 1, and p in (0, 100].")
+        cosines = self._contexts @ self._contexts[contexts[:m]].toarray().T
+        powers = cosines.astype(np.float64) ** p
         powers /= np.maximum(np.linalg.norm(powers, axis=0), np.finfo(float).tiny)
         return np.asarray(powers.sum(axis=1) * kind)
 
@@ -71,9 +63,7 @@ class Measures:
         common = np.flatnonzero(self.space.is_noun[:CANDIDATES])
         added = np.setdiff1d(np.array([self.space.row(word) for word in including], int), common)
         rows = np.concatenate([common, added])
-        cosines = np.concatenate(
-            [(self._common @ vector)[common], self.space.vectors(added) @ vector]
-        )
+        cosines = np.r_[(self._common @ vector)[common], self.space.vectors(added) @ vector]
         cosines /= np.linalg.norm(vector) or 1
         return {self.space.words[rows[at]]: float(cosines[at]) for at in strongest(cosines, TOP)}
 

@@ -1,4 +1,4 @@
-"""What a mention says about its bearer: the grammar around it, and the nouns that describe it."""
+"""Features of one mention: the grammar around it, and the nouns that describe it."""
 
 from __future__ import annotations
 

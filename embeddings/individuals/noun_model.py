@@ -18,10 +18,10 @@ from extensa.kg._base.sparse import unit_rows
 
 #: An unlisted noun is placed by a vote of this many listed ones.
 _NEIGHBOURS = 10
-#: Nearly all nouns have similar grammar, so its likeness is raised to this power. The product with
-#: the cosine of the contexts is raised to that one, so that the nearest nouns decide the vote.
+#: Nearly all nouns have similar grammar, so its similarity is raised to this power. The product
+#: with the cosine of the contexts is raised to that one, so that the nearest nouns decide the vote.
 _GRAMMAR_POWER, _VOTE_POWER = 6, 3
-#: How often a noun for either sex is taken up by "he" and by "she".
+#: How often a noun for either sex is referred to as "he" and as "she".
 _PRONOUN_PRIOR = np.array([0.7, 0.3])
 _SYNTAX = [use for use in USES if use not in ("all", "he", "she")]
 #: Counts of pronouns and prepositions are smoothed as if by this many more.
@@ -36,7 +36,7 @@ class NounModel:
         self._known = [noun for noun in lexicon.known_nouns() if noun in space.index]
 
     def head(self, kind: str) -> str:
-        """Give the noun that a kind's name comes down to: "Police officers" is *officer*."""
+        """Give the head noun of a kind's name: "Police officers" is *officer*."""
         words = [word.lower() for word in tokenise(kind) if word[0].isalpha()]
         last = words[words.index("of", 1) - 1] if "of" in words[1:] else "".join(words[-1:])
         return last if last in self.space.index else lexicon.lemma(last)
@@ -46,7 +46,8 @@ class NounModel:
 
         :raises InputError: if neither the list of kinds nor the background has that noun.
         """
-        if not self._knows(noun := self.head(kind)):
+        noun = self.head(kind)
+        if noun not in self.space.index and not lexicon.listed_ending(noun):
             raise InputError(
                 f"The kind '{kind}' is not a noun that extensa knows, and the background never "
                 "uses it. Name the kind by a commoner noun, or give a background that has it."
@@ -65,18 +66,16 @@ class NounModel:
 
     def listed_coarse_types(self, nouns: Sequence[str]) -> Floats:
         """Give noun × coarse type: 1 where the lexicon says that the noun can describe it."""
-        listed = [
-            [coarse_type in lexicon.coarse_types_of(noun) for coarse_type in COARSE_TYPES]
-            for noun in nouns
-        ]
+        types = map(lexicon.coarse_types_of, nouns)
+        listed = [[each in own for each in COARSE_TYPES] for own in types]
         return np.array(listed, np.float32).reshape(-1, len(COARSE_TYPES))
 
     def coarse_types(self, nouns: Sequence[str]) -> Floats:
         """Give noun × coarse type: how likely each noun is to describe it.
 
-        A compound such as *gamekeeper* goes by its listed ending. Any other noun that is not listed
+        A compound such as *gamekeeper* is judged by its listed ending. Any other unlisted noun
         is a person, place, animal or thing as its nearest listed nouns are, by contexts and by
-        grammar, and the pronouns that take it up tell man from woman. A rare one may be anything.
+        grammar, and the pronouns that refer to it tell man from woman. A rare one may be anything.
         """
         coarse_types = self.listed_coarse_types([lexicon.listed_ending(noun) for noun in nouns])
         unlisted = np.flatnonzero(~coarse_types.any(axis=1)).tolist()
@@ -105,17 +104,13 @@ class NounModel:
     def _known_vectors(self) -> Floats:
         return self.vectors(self._known)
 
-    def _knows(self, noun: str) -> bool:
-        return noun in self.space.index or bool(lexicon.listed_ending(noun))
-
     def _guess_coarse_types(self, nouns: Sequence[str]) -> Floats:
         """Take a k-NN vote, by contexts and the Bhattacharyya coefficient of grammatical uses."""
         own, theirs = (np.sqrt(self._shares(some, _SYNTAX)) for some in (nouns, self._known))
-        likeness = (self.vectors(nouns) @ self._known_vectors.T) * (
-            own @ theirs.T
-        ) ** _GRAMMAR_POWER
-        cut = np.sort(likeness, axis=1)[:, -_NEIGHBOURS:][:, :1]
-        votes = np.where(likeness >= cut, likeness, 0) ** _VOTE_POWER + 1e-12
+        cosines = self.vectors(nouns) @ self._known_vectors.T
+        similarity = cosines * (own @ theirs.T) ** _GRAMMAR_POWER
+        cut = np.sort(similarity, axis=1)[:, -_NEIGHBOURS:][:, :1]
+        votes = np.where(similarity >= cut, similarity, 0) ** _VOTE_POWER + 1e-12
         known = self.listed_coarse_types(self._known)
         known[:, :2] = known[:, :2].max(axis=1, keepdims=True)
         coarse_types = votes @ known / votes.sum(axis=1, keepdims=True)

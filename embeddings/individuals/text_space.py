@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from extensa.embeddings.individuals.count_space import Space, ppmi
-from extensa.embeddings.individuals.measures import Contextualisation, Measures, strongest
+from extensa.embeddings.individuals.measures import DEFAULT_M, DEFAULT_P, Measures, strongest
 from extensa.embeddings.text.ner import Mentions, count_words, positions_in_window
 from extensa.embeddings.text.tokenizer import Text
 from extensa.kg._base.arrays import Floats, Ints, Sparse
@@ -47,7 +47,9 @@ class TextSpace:
         vector = self.in_background(ppmi(csr_array(counts[None]), self.base_rates).toarray()[0])
         return vector / (np.linalg.norm(vector) or 1)
 
-    def contextualised(self, counts: Ints, kind: str, how: Contextualisation) -> Floats:
+    def contextualised(
+        self, counts: Ints, kind: str, m: int = DEFAULT_M, p: float = DEFAULT_P
+    ) -> Floats:
         """Give a kind's vector, reweighted towards the strongest contexts of some counts."""
         contexts = strongest(self.plain(counts))
-        return self.measures.contextualise(contexts, self.background.vector(kind), how)
+        return self.measures.contextualise(contexts, self.background.vector(kind), m, p)

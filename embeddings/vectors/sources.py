@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from extensa.embeddings.models.base import Settings, Vectors
@@ -48,25 +49,17 @@ class Sources:
         return MODELS[model].needs_vectors or (bool(self) and MODELS[model].reads_vectors)
 
 
-@dataclass(frozen=True)
-class Coverage:
-    """How many entities got a vector, of how many, and from what."""
-
-    covered: int
-    entities: int
-    source: str
-
-    def __str__(self) -> str:
-        return f"{self.covered:,} of {self.entities:,} entities got a vector from {self.source}"
-
-
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    """A graph's vectors, their coverage, and what embeds new text in the same space."""
+    """A graph's vectors, and what embeds new text in the same space.
+
+    :param coverage: says how many entities got a vector, and from what. Results keep it, so it
+        has no more of a path than the last part.
+    """
 
     vectors: Vectors
     embedder: Embedder
-    coverage: Coverage
+    coverage: str
 
 
 def embed(
@@ -99,13 +92,11 @@ def embed(
         embedder = WordEmbedder.from_keyed_vectors(table, facts, prefixes or {})
 
     vectors = embedder.embed_facts(facts, executor)
-    coverage = Coverage(int(vectors.names.any(axis=1).sum()), len(facts.entities), source)
-    if not coverage.covered:
-        warnings.warn(
-            f"{coverage}. Check that it is in the language of the labels, or keyed by entity.",
-            InputWarning,
-            stacklevel=2,
-        )
+    covered, total = int(vectors.names.any(axis=1).sum()), len(facts.entities)
+    coverage = f"{covered:,} of {total:,} entities got a vector from {Path(source).name}"
+    if not covered:
+        remedy = "Check that it is in the language of the labels, or keyed by entity."
+        warnings.warn(f"{coverage}. {remedy}", InputWarning, stacklevel=2)
     if corpus and settings.model == "default":
         from extensa.embeddings.vectors.mention_vectors import mention_vectors
 

@@ -18,14 +18,14 @@ from extensa.embeddings.individuals.individual_vectors import IndividualVectors
 from extensa.embeddings.individuals.kind_classifier import fitted_weights, kind_degrees
 from extensa.embeddings.individuals.kind_features import MentionFeatures
 from extensa.embeddings.individuals.lattice import Lattice
-from extensa.embeddings.individuals.measures import Contextualisation
+from extensa.embeddings.individuals.measures import DEFAULT_M, DEFAULT_P
 from extensa.embeddings.individuals.noun_model import NounModel
 from extensa.embeddings.individuals.text_space import TextSpace
 from extensa.embeddings.text.corpus import Corpus, text_files
 from extensa.embeddings.text.entity_clusters import EntityClusters, written
 from extensa.embeddings.text.gazetteer import Gazetteer, read_aliases
 from extensa.embeddings.text.tokenizer import Text
-from extensa.individuals.graph_bridge import NamedEntity, hypernyms, weighted_assertions
+from extensa.individuals.graph_bridge import hypernyms, weighted_assertions
 from extensa.kg._base.arrays import Floats, Sparse
 from extensa.kg._base.errors import InputError, InputWarning
 from extensa.kg._base.table import Table
@@ -110,9 +110,7 @@ class Individuals:
         if isinstance(aliases, str | PathLike):
             aliases = read_aliases(Path(aliases))
         if aliases:
-            gazetteer = gazetteer.corrected(
-                {name: _listed(forms) for name, forms in aliases.items()}
-            )
+            gazetteer = gazetteer.corrected({name: _listed(aliases[name]) for name in aliases})
         clusters = EntityClusters.from_text(Text.read(files, encoding), gazetteer)
         if names is None:
             chosen = _choose(clusters, graph, min_mentions)
@@ -132,9 +130,8 @@ class Individuals:
         return cls(clusters, chosen, background, graph, files)
 
     def __repr__(self) -> str:
-        return (
-            f"<Individuals: {len(self.names):,} names in {len(self.clusters.text.tokens):,} tokens>"
-        )
+        tokens = len(self.clusters.text.tokens)
+        return f"<Individuals: {len(self.names):,} names in {tokens:,} tokens>"
 
     def forms(self) -> Table[FormRow]:
         """List the forms of each name. Edited, this table can be given back as ``aliases``."""
@@ -184,7 +181,9 @@ class Individuals:
         groups = self.clusters.mentions.grouping(len(self.clusters))[list(self.names.values())]
         return identity_vectors(self.clusters.text, self.clusters.mentions, groups)
 
-    def portrait(self, name: str, kind: str, *, m: int = 20, p: float = 6) -> IndividualVectors:
+    def portrait(
+        self, name: str, kind: str, *, m: int = DEFAULT_M, p: float = DEFAULT_P
+    ) -> IndividualVectors:
         """Give an individual's plain vector, and its vector as a contextualised kind.
 
         The kind is assumed and not tested: see :class:`IndividualVectors`.
@@ -198,14 +197,14 @@ class Individuals:
         entity_id = self.names[name] if name in self.names else self.clusters.require(name)
         counts = self._counts[[entity_id]].toarray()[0]
         noun, space = self._noun(kind), self._text_space
-        contextualised = space.contextualised(counts, noun, Contextualisation(m=m, p=p))
+        contextualised = space.contextualised(counts, noun, m, p)
         of_kind = self.background.vector(noun)
         return IndividualVectors(
             name, noun, space.plain(counts), contextualised, of_kind, space.measures
         )
 
     def portraits(
-        self, kinds: Iterable[str] = KINDS, *, m: int = 20, p: float = 6
+        self, kinds: Iterable[str] = KINDS, *, m: int = DEFAULT_M, p: float = DEFAULT_P
     ) -> list[IndividualVectors]:
         """Give :meth:`portrait` for each name, with the likeliest of some kinds.
 
@@ -222,8 +221,8 @@ class Individuals:
         kinds: Iterable[str] = KINDS,
         *,
         path: str | PathLike[str] | None = None,
-        m: int = 20,
-        p: float = 6,
+        m: int = DEFAULT_M,
+        p: float = DEFAULT_P,
     ) -> Figure:
         """Plot the contextualised vectors and their kinds on two principal components.
 
@@ -267,13 +266,10 @@ class Individuals:
         from extensa.pipeline import from_memberships
         from extensa.storage.manifest import Input
 
-        kinds, clusters = _listed(kinds), self.clusters
-        individuals = [
-            NamedEntity(name, list(map(written, clusters.forms[at])), int(clusters.known[at]))
-            for name, at in self.names.items()
-        ]
-        degrees = self.degrees(kinds)
-        graph, memberships = weighted_assertions(individuals, kinds, degrees, self.graph)
+        kinds = _listed(kinds)
+        graph, memberships = weighted_assertions(
+            self.clusters, self.names, kinds, self.degrees(kinds), self.graph
+        )
         texts = (Input("corpus", p.name, Checksum.of(p).sha256) for p in self.files if p.is_file())
         return from_memberships(graph, memberships, tuple(texts))
 

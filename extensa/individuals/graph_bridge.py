@@ -1,19 +1,19 @@
-"""Where a text's individuals meet graphs: hypernyms come in, and weighted assertions go out."""
+"""Conversions between individuals and graphs: hypernyms from one, and degrees into one."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
 from extensa.embeddings.individuals.noun_model import NounModel
+from extensa.embeddings.text.entity_clusters import EntityClusters, written
 from extensa.kg._base.arrays import Floats
 from extensa.kg._base.errors import InputError
 from extensa.kg.graph import KnowledgeGraph
-from extensa.kg.memberships import Memberships, Status
+from extensa.kg.memberships import Memberships
 from extensa.kg.namespaces import DEFAULT_BASE, mint
 from extensa.reasoning.induction.hierarchy import Hierarchy
 
@@ -21,7 +21,7 @@ from extensa.reasoning.induction.hierarchy import Hierarchy
 def hypernyms(
     source: KnowledgeGraph | Hierarchy | Mapping[str, Iterable[str]] | None, nouns: NounModel
 ) -> dict[str, set[str]]:
-    """Give the nouns directly above each noun. A class goes by the head noun of its label."""
+    """Give the nouns directly above each noun. A class is matched by the head noun of its label."""
     if isinstance(source, KnowledgeGraph):
         pairs = [(source.label(sub), source.label(sup)) for sub, sup in source.subclass_axioms()]
     elif isinstance(source, Hierarchy):
@@ -39,32 +39,22 @@ def hypernyms(
     return dict(parents)
 
 
-class NamedEntity(NamedTuple):
-    """An individual of a text.
-
-    :param forms: the ways in which the text names it.
-    :param known: its position among the entities of the graph that gave the names, or -1.
-    """
-
-    name: str
-    forms: Sequence[str]
-    known: int
-
-
 def weighted_assertions(
-    individuals: Sequence[NamedEntity],
+    clusters: EntityClusters,
+    names: Mapping[str, int],
     kinds: Sequence[str],
     degrees: Floats,
     source: KnowledgeGraph | None,
 ) -> tuple[KnowledgeGraph, Memberships]:
     """Make a graph of individuals and kinds, with each degree as a predicted membership.
 
+    :param names: the individuals, with their positions among the clusters.
     :param degrees: individual × kind.
     :param source: the graph whose IRIs are kept, for the individuals and kinds that it has.
     """
     from rdflib import OWL, RDF, RDFS, SKOS, Graph, Literal, URIRef
 
-    entities = [_entity_iri(source, individual) for individual in individuals]
+    entities = [_entity_iri(source, name, clusters.known[at]) for name, at in names.items()]
     classes = [_class_iri(source, kind) for kind in kinds]
     triples = Graph()
     for prefix, namespace in source.prefixes.items() if source else ():
@@ -73,32 +63,25 @@ def weighted_assertions(
         label = source.label(kind) if source and ":" in kind else kind
         triples.add((URIRef(iri), RDF.type, OWL.Class))
         triples.add((URIRef(iri), RDFS.label, Literal(label)))
-    for iri, (name, forms, _) in zip(entities, individuals, strict=True):
+    for iri, (name, at) in zip(entities, names.items(), strict=True):
         triples.add((URIRef(iri), RDF.type, OWL.NamedIndividual))
         triples.add((URIRef(iri), RDFS.label, Literal(name)))
-        for form in set(forms) - {name}:
+        for form in set(map(written, clusters.forms[at])) - {name}:
             triples.add((URIRef(iri), SKOS.altLabel, Literal(form)))
     graph = KnowledgeGraph.from_rdflib(triples)
 
     # Two names may be one entity, and two kinds one class.
     rows, first_names = np.unique([graph.find_entity(iri) for iri in entities], return_index=True)
     columns, first_kinds = np.unique([graph.find_class(iri) for iri in classes], return_index=True)
-    flat = degrees[np.ix_(first_names, first_kinds)].ravel()
-    return graph, Memberships.from_pairs(
-        (len(graph.entities), len(graph.classes)),
-        np.repeat(rows, len(columns)),
-        np.tile(columns, len(rows)),
-        degree=flat,
-        support=flat,
-        score=flat,
-        status=np.full(len(flat), Status.PREDICTED),
-    )
+    shape, kept = (len(graph.entities), len(graph.classes)), degrees[first_names][:, first_kinds]
+    pairs = np.repeat(rows, len(columns)), np.tile(columns, len(rows))
+    return graph, Memberships.from_degrees(shape, *pairs, kept.ravel())
 
 
-def _entity_iri(graph: KnowledgeGraph | None, individual: NamedEntity) -> str:
-    if graph and 0 <= individual.known < len(graph.entities):
-        return graph.iri(graph.entities[individual.known])
-    return mint(individual.name, DEFAULT_BASE)
+def _entity_iri(graph: KnowledgeGraph | None, name: str, known: int) -> str:
+    if graph and 0 <= known < len(graph.entities):
+        return graph.iri(graph.entities[known])
+    return mint(name, DEFAULT_BASE)
 
 
 def _class_iri(graph: KnowledgeGraph | None, kind: str) -> str:

@@ -38,7 +38,9 @@ def plot_individuals(
         axes.text(x, y, f"{kind}   ", color=colours[kind], weight="bold", ha="right", **_LABEL)
     spread = np.ptp(points, axis=0)
     named = points[len(kinds) :]
-    for individual, point, height in zip(individuals, named, _apart(named, spread), strict=True):
+    for individual, point, height in zip(
+        individuals, named, _label_heights(named, spread), strict=True
+    ):
         colour = colours[individual.kind]
         axes.plot(*np.transpose([point, centres[individual.kind]]), color=colour, lw=0.5, alpha=0.3)
         axes.scatter(point[0], point[1], color=colour, s=20)
@@ -69,7 +71,7 @@ def principal_plane(vectors: Floats) -> Floats:
     return points
 
 
-def _apart(points: Floats, spread: Floats) -> Floats:
+def _label_heights(points: Floats, spread: Floats) -> Floats:
     """Give each point's label the nearest height at which it clears the labels before it."""
     width, line = spread * [0.16, 0.028]
     steps = np.array(sorted(range(-len(points), len(points)), key=abs))

@@ -11,8 +11,8 @@ from extensa.embeddings.individuals.count_space import Space, count_windows
 from extensa.embeddings.text.tokenizer import Text
 
 
-def space_of(text, **limits):
-    return Space.from_texts([Text.from_string(text)], **limits)
+def space_of(text):
+    return Space.from_texts([Text.from_string(text)])
 
 
 def count(space, word, context):
@@ -60,8 +60,10 @@ def test_no_window_reaches_into_another_file(written):
     assert (count(space, "red", "apple"), count(space, "apple", "green")) == (1, 0)
 
 
-def test_the_commonest_words_are_the_contexts():
-    space = space_of("fig pear pear plum plum plum apple", words=3, contexts=2)
+def test_the_commonest_words_are_the_contexts(monkeypatch):
+    monkeypatch.setattr(spaces, "WORDS", 3)
+    monkeypatch.setattr(spaces, "CONTEXTS", 2)
+    space = space_of("fig pear pear plum plum plum apple")
     assert (space.words, space.contexts) == (["plum", "pear", "fig"], ["plum", "pear"])
 
 

@@ -29,7 +29,7 @@ def linked(type_of):
 def test_walks_bring_linked_entities_together(embedding_of):
     found = embedding_of(linked(lambda n: "C"))
     assert separation(found.vectors.names) > 0.9
-    assert found.coverage.covered == 40
+    assert found.coverage.startswith("40 of ")
 
 
 def test_descriptions_bring_entities_and_new_text_together(embedding_of):

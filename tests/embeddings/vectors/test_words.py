@@ -70,7 +70,7 @@ def test_name_then_alias_then_words_and_the_count_of_those_found(embedding_of, f
     assert keys_in(found.vectors.texts[1], keys) == ["Paris", "river"]
     assert [keys_in(row, keys) for row in found.vectors.classes] == [[], ["singer"]]
     assert np.linalg.norm(found.vectors.names, axis=1) == pytest.approx([1, 1, 1, 0, 1])
-    assert str(found.coverage).startswith("4 of 5 entities got a vector from ")
+    assert found.coverage.startswith("4 of 5 entities got a vector from ")
 
 
 @pytest.mark.parametrize(
