@@ -21,7 +21,6 @@ from pathlib import Path
 import numpy as np
 
 from extensa.embeddings.individuals.identity_vectors import identity_vectors
-from extensa.embeddings.individuals.measures import Contextualisation
 from extensa.embeddings.individuals.text_space import TextSpace
 from extensa.embeddings.text.corpus import read_corpus
 from extensa.individuals.api import Individuals, Space
@@ -104,9 +103,7 @@ def talk(novels):
         for name, kind in characters.items():
             portrait = novels[book].portrait(name, kind)
             contexts = random.permutation(len(portrait.of_kind))
-            vector = portrait.measures.contextualise(
-                contexts, portrait.of_kind, Contextualisation()
-            )
+            vector = portrait.measures.contextualise(contexts, portrait.of_kind)
             plain, contextualised = portrait.tests()
             tests = {
                 "Plain": plain,
@@ -163,7 +160,7 @@ def kinds(labels, novels):
 
 def halves(novel, characters, split):
     """Give each kind of vector for the halves of some characters' mentions, first halves first."""
-    clusters, (background, how) = novel.clusters, (novel.background, Contextualisation())
+    clusters, background = novel.clusters, novel.background
     entity_ids = np.full(len(clusters.mentions), 2 * len(characters))
     for place, name in enumerate(characters):
         own = np.flatnonzero(clusters.mentions.entity_ids == novel.names[name])
@@ -176,7 +173,7 @@ def halves(novel, characters, split):
     return {
         "Identity vector": identity_vectors(clusters.text, clusters.mentions, groups).toarray(),
         "Plain PPMI": np.array([text_space.plain(row) for row in counts]),
-        "Contextualised": np.array([text_space.contextualised(*pair, how) for pair in of_kinds]),
+        "Contextualised": np.array([text_space.contextualised(*pair) for pair in of_kinds]),
     }
 
 

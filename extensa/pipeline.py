@@ -144,9 +144,7 @@ def _learn(
         return learn(facts, None, settings, executor), None
     embedding = embed(facts, sources, settings, executor, prefixes=graph.prefixes)
     learning = learn(facts, embedding.vectors, settings, executor)
-    # The source may be a path, and notes are saved.
-    coverage = replace(embedding.coverage, source=Path(embedding.coverage.source).name)
-    return replace(learning, notes=(*learning.notes, f"{coverage}.")), embedding.embedder
+    return replace(learning, notes=(*learning.notes, f"{embedding.coverage}.")), embedding.embedder
 
 
 def _reason(
