@@ -122,11 +122,6 @@ class Memberships(Columns):
         first_wins = both.degree[order[twice]] >= both.degree[order[twice + 1]]
         return both[np.delete(order, twice + first_wins)]
 
-    def of_entity(self, entity: int) -> Self:
-        """Select one entity's memberships."""
-        bounds = np.array([entity, entity + 1], self.entities.dtype)
-        return self[slice(*np.searchsorted(self.entities, bounds))]
-
     def of_entities(self, ascending: Ints) -> Self:
         """Select the memberships of some distinct entities."""
         return self[join(ascending.astype(self.entities.dtype), self.entities)[1]]
