@@ -57,7 +57,7 @@ class World:
 
     def degrees(self, entity, completed=None):
         rows = (completed or self.completed).memberships
-        rows = rows.of_entity(self.graph.find_entity(EX + entity))
+        rows = rows.of_entities(np.array([self.graph.find_entity(EX + entity)]))
         names = self.local(*(self.graph.classes[index] for index in rows.classes))
         return dict(zip(names, rows.degree.astype(float).round(4).tolist(), strict=True))
 

@@ -125,7 +125,9 @@ def test_a_class_that_only_shows_in_the_spelling_of_names_is_found(world, facts_
 def test_named_entities_whose_classes_are_all_small_are_learned_from(facts_of, learned):
     types = np.tile(np.eye(10)[np.arange(60) % 10], 3)
     types[0, 0] = 0
-    rows = predicted(learned(replace(facts_of(types), labels=["Ash", "Ashen"] * 30))).of_entity(0)
+    rows = predicted(learned(replace(facts_of(types), labels=["Ash", "Ashen"] * 30))).of_entities(
+        np.array([0])
+    )
     assert rows.classes[rows.support.argmax()] == 0
 
 
@@ -162,7 +164,7 @@ def test_new_entities_are_typed_from_text_types_or_links(gaps):
     ]
     found = gaps[2].model.predict_new(new, top=3)
     for row in range(3):
-        rows = found.of_entity(row)
+        rows = found.of_entities(np.array([row]))
         assert set(rows.classes[rows.degree > 0.6]) == {8, 9, 10}
 
 
@@ -175,7 +177,9 @@ def test_answers_on_demand_agree_with_the_stored_ones_after_loading(gaps, tmp_pa
     assert scored.support == pytest.approx(stored.support, abs=0.005)
     assert scored.status.tolist() == stored.status.tolist()
     again = loaded.predict(np.array([3]), top=24)
-    assert again.degree == pytest.approx(learning.memberships.of_entity(3).degree, abs=0.01)
+    assert again.degree == pytest.approx(
+        learning.memberships.of_entities(np.array([3])).degree, abs=0.01
+    )
 
 
 def test_a_saved_model_serves_a_newer_graph(gaps, world, learned):

@@ -59,9 +59,11 @@ def test_a_new_entity_is_scored_like_its_twin_after_save_and_load(model, world):
     twin = NewEntity(types=2 * facts.types[[5]].indices.tolist(), vector=vectors.names[5])
     found = stored.predict_new([twin, NewEntity()], top=13)
     expected = model.predict(np.array([5]), top=13)
-    np.testing.assert_allclose(found.of_entity(0).support, expected.support, atol=1e-6)
+    np.testing.assert_allclose(
+        found.of_entities(np.array([0])).support, expected.support, atol=1e-6
+    )
     assert found.shape == (2, 13)
-    assert len(found.of_entity(1)) == 13
+    assert len(found.of_entities(np.array([1]))) == 13
 
 
 def test_entity_vectors_are_the_hidden_layer(model):

@@ -52,7 +52,7 @@ class Entailed:
 
     def degrees(self, entity, completed=None):
         rows = (completed or self.completed).memberships
-        rows = rows.of_entity(self.graph.entities.index(EX + entity) if entity else 0)
+        rows = rows.of_entities(np.array([self.graph.entities.index(EX + entity) if entity else 0]))
         names = (self.graph.classes[index].removeprefix(EX) for index in rows.classes)
         return dict(zip(names, rows.degree.astype(float).round(4).tolist(), strict=True))
 

@@ -146,7 +146,7 @@ def test_a_few_rows_and_any_shards_give_the_same(entailed, monkeypatch):
     made = entailed(UNIVERSITY, {"art Seminar": 0.6, "cem Person": 0.8})
     tensors = to_tensors(made.completed, omit={"graph"})
     stored = from_tensors(EntailedMemberships, tensors, graph=made.graph)
-    some = made.learned.of_entity(made.graph.find_entity(":cem"))
+    some = made.learned.of_entities(np.array([made.graph.find_entity(":cem")]))
     assert made.degrees("cem", stored.complete(some)) == made.degrees("cem")
 
     monkeypatch.setattr(forward_chaining, "SHARD", 2)
