@@ -136,7 +136,7 @@ def _as_predicted(result: Result, learning: FitResult) -> tuple[Memberships, Int
         shown = np.unique(entities)
         refined = refine_as(learning.model, shown, (types - accepted)[shown], refiner)
         refined_support = _supports(refined, entities, classes)
-        # The kind with the higher degree was listed, and a further type's is about half its support.
+        # The kind with the higher degree was listed. A further type's is about half its support.
         is_refinement = refined_support > support / 2
         kinds[is_refinement] = PredictionKind.REFINEMENT
         support[is_refinement] = refined_support[is_refinement]
