@@ -249,11 +249,14 @@ class Refiner:
         :param explained: the likeliest subclass of each explained member.
         :param shares: the expected share of each class's members that are in a subclass.
         """
-        gaps, _ = unpack(np.unique(pack(explained.general, explained.classes)))
-        own = np.bincount(gaps, minlength=len(shares))
-        corroboration = _SIBLING_CORROBORATION * (own - 1).clip(0)
-        corroboration = corroboration + _OTHER_CORROBORATION * (len(gaps) - own)
-        return _FINAL_WEIGHT * (1 - shares + shares * _LONE_FINAL_FACTOR / (1 + corroboration))
+        keys, counts = np.unique(pack(explained.general, explained.classes), return_counts=True)
+        total, squares = (np.bincount(unpack(keys)[0], counts**n, len(shares)) for n in (1, 2))
+        # The effective number of subclasses with a gap (Simpson, 1949), to which strays add little.
+        gaps = total**2 / squares.clip(1)
+        corroboration = _SIBLING_CORROBORATION * (gaps - 1).clip(0)
+        corroboration = corroboration + _OTHER_CORROBORATION * (gaps.sum() - gaps)
+        factors = 1 - shares + shares * _LONE_FINAL_FACTOR / (1 + corroboration)
+        return np.asarray(_FINAL_WEIGHT * factors)
 
     def _habits(self, explained: Ints, general: Ints) -> Floats:
         """Give ``t`` from each class's number of explained members, and the classes with cases.
