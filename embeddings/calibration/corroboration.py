@@ -22,7 +22,7 @@ from extensa.kg._base.arrays import Bools, Floats, Ints
 _ON_PLATEAU = 0.85
 #: The best-recorded classes are those with the highest lower bound, this many standard errors down.
 #: It is wide because the best of many is chosen.
-_BEST_BIN_ERRORS = 3.0
+_BEST_BIN_ERRORS = 4.0
 #: A few in a hundred are real exceptions, even among members that look certain. So the gap of the
 #: best-recorded classes is phased in as evidence over this range.
 _BEYOND_EXCEPTIONS = (0.025, 0.05)

@@ -117,7 +117,7 @@ def refinement_reasons(result: Result, entities: Ints, classes: Ints) -> dict[in
     general = general_types(result, entities, classes)
     for at in np.flatnonzero(general >= 0):
         found[int(keys[at])] = (
-            f"It is asserted to be in {labels[general[at]]} and in none of its subclasses. "
+            f"It is asserted to be in {labels[general[at]]}, a more general class. "
             f"The degree is how well {labels[classes[at]]} fits in place of that type."
         )
     return found
