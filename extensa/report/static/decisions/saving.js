@@ -69,7 +69,7 @@ function enqueue(work) {
 }
 
 /** Write what is unsaved, and take in what another browser or a script has written. */
-export const synchronise = () =>
+const synchronise = () =>
   enqueue(async () => {
     await read();
     await write();

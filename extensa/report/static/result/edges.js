@@ -1,4 +1,4 @@
-// The declared and the induced subclass edges, as statements that hang on their classes.
+// The declared and the induced subclass edges, as statements that their classes list.
 
 import { statement } from "../decisions/statements.js";
 import { classes, findings, rowsOf } from "./findings.js";

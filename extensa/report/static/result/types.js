@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import { decisionOn } from "../decisions/current.js";
 import { statement } from "../decisions/statements.js";
 import { PAGE, sorted, useLimit } from "../ui/table.js";
-import { matcher } from "../ui/text.js";
+import { matcher, tally } from "../ui/text.js";
 import { classes, classNamed, findings, rowsOf, served, thing } from "./findings.js";
 import { hasDecision, useServerRows } from "./paging.js";
 
@@ -35,6 +35,12 @@ function list(name) {
 
 export const missing = { ...list("missing"), meets: (row, bound) => row.degree >= bound };
 export const suspect = { ...list("suspect"), meets: (row, bound) => row.support <= bound };
+
+/** Count all of a list's rows by their `cls` or their `origin`. */
+export function countsBy({ groups }, key) {
+  const keyOf = (group) => group[key];
+  return tally(groups, keyOf, (group) => group.count);
+}
 
 function useOwnRows(list, { q = "", class: cls, origin, bound, decided, sort }, limit, columns) {
   const selected = useMemo(

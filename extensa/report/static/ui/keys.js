@@ -1,4 +1,4 @@
-// Reviewing by keyboard. The row in hand is the one that holds the focus.
+// Reviewing by keyboard. The current row is the one that holds the focus.
 
 import { redo, undo } from "../decisions/actions.js";
 import { decisionOn } from "../decisions/current.js";
@@ -13,7 +13,7 @@ export const reviewableRow = (statement, index) => ({
 });
 
 const allRows = () => [...document.querySelectorAll("[data-row]")];
-const rowInHand = () =>
+const currentRow = () =>
   document.activeElement.closest("[data-row]") ??
   document.querySelector("[data-row][aria-current]");
 
@@ -26,15 +26,15 @@ export const focusRow = (key) => take(allRows().find((row) => row.dataset.key ==
 
 function moveBy(step) {
   const rows = allRows();
-  const index = Math.max(rows.indexOf(rowInHand()) + step, 0);
+  const index = Math.max(rows.indexOf(currentRow()) + step, 0);
   take(rows[index]);
   if (index >= rows.length - 2) document.querySelector(":has([data-row]) > [data-more]")?.click();
 }
 
 /** A statement that is shown outside the rows, in an element marked `data-statement`, comes first. */
-function decideInHand(decision) {
+function decideCurrent(decision) {
   const outside = document.activeElement.closest("[data-statement]");
-  const holder = outside ?? rowInHand() ?? document.querySelector("[data-statement]");
+  const holder = outside ?? currentRow() ?? document.querySelector("[data-statement]");
   const button = holder?.querySelector(`[data-decision=${decision}]`);
   if (!button) return;
   if (holder.matches("[data-row]")) moveBy(1);
@@ -47,8 +47,8 @@ const unlessHeld = (action) => (event) => event.repeat || action(event);
 const SHORTCUTS = {
   j: () => moveBy(1),
   k: () => moveBy(-1),
-  a: unlessHeld(() => decideInHand("accept")),
-  r: unlessHeld(() => decideInHand("reject")),
+  a: unlessHeld(() => decideCurrent("accept")),
+  r: unlessHeld(() => decideCurrent("reject")),
   u: unlessHeld(() => undo()),
   y: unlessHeld(redo),
   "/": () => document.querySelector("input[type=search]")?.focus(),

@@ -7,9 +7,9 @@ import { decisionOn, isJudged, journal } from "../decisions/current.js";
 import { isStated } from "../decisions/statements.js";
 import { address, configure } from "./address.js";
 import { html } from "./html.js";
-import { reviewableRow } from "./keys.js";
-import { compareText, count } from "./text.js";
-import { Empty, Icon } from "./widgets.js";
+import { KeyHints, reviewableRow } from "./keys.js";
+import { compareText, count, plural } from "./text.js";
+import { Empty, Failure, Icon } from "./widgets.js";
 
 export const PAGE = 50;
 
@@ -107,4 +107,22 @@ export function Table({ rows, size = PAGE, inputs = [], ...rest }) {
   return html`<${Rows} rows=${ordered.slice(0, limit)} ...${rest}>
     <${More} left=${rows.length - limit} onClick=${raise} />
   <//>`;
+}
+
+/**
+ * Show the first `rows` of a `list` of statements, under their `total` and the keys that decide
+ * them. The children are actions on the whole list.
+ */
+export function ReviewList({ list, noun = "row", stated, children, ...rest }) {
+  const { rows, total, waiting, failure, more } = list;
+  return html`
+    <div class="status">
+      <p><b aria-live="polite">${!waiting && plural(total, noun)}</b>${children}</p>
+      <${KeyHints} stated=${stated} />
+    </div>
+    ${failure && html`<${Failure} state=${failure} />`}
+    <${Rows} rows=${rows} empty=${waiting ? "Working…" : undefined} reviewable ...${rest}>
+      <${More} left=${total - rows.length} onClick=${more} />
+    <//>
+  `;
 }

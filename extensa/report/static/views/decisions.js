@@ -16,12 +16,11 @@ import { effect, inWords, isStated, KINDS, outcome, statementOf } from "../decis
 import { served } from "../result/findings.js";
 import { api } from "../result/server.js";
 import { address, linkTo } from "../ui/address.js";
-import { Warning } from "../ui/decision.js";
 import { html } from "../ui/html.js";
-import { KeyHints } from "../ui/keys.js";
-import { More, PAGE, Rows, sorted, Table, useLimit } from "../ui/table.js";
+import { More, PAGE, ReviewList, sorted, Table, useLimit } from "../ui/table.js";
 import { count, matcher, plural } from "../ui/text.js";
 import { Choice, Empty, Heading, Icon, once, Phrase, Search, shellWord } from "../ui/widgets.js";
+import { statementColumn } from "./listings.js";
 import { TYPE_COLUMNS } from "./type-columns.js";
 
 const outcomeOf = (row) => outcome(decisionOn(row), isStated(row));
@@ -29,13 +28,7 @@ const effectOf = (row) => effect(decisionOn(row), isStated(row));
 const kindTitle = (row) => KINDS[row.kind].title;
 
 const COLUMNS = [
-  {
-    title: "Statement",
-    name: "entity",
-    sort: "statement",
-    sortBy: inWords,
-    cell: (row) => html`<${Phrase} statement=${row} /><${Warning} statement=${row} />`,
-  },
+  { ...statementColumn("Statement"), name: "entity", sort: "statement", sortBy: inWords },
   { title: "Kind", name: "kind", sort: "kind", sortBy: kindTitle, cell: kindTitle },
   {
     title: "Effect",
@@ -82,6 +75,7 @@ function DecisionList() {
   }, [all, q, kind, sort]);
   const rows = Object.hasOwn(FILTERS, decided) ? found.filter(FILTERS[decided]) : found;
   const [limit, more] = useLimit(PAGE, [q, kind, decided, sort]);
+  const list = { rows: rows.slice(0, limit), total: rows.length, more };
   const warned = all.filter(warningOn).length;
   return html`
     ${
@@ -96,18 +90,11 @@ function DecisionList() {
       <${Choice} label="Kind" setting="kind" options=${KIND_OPTIONS} />
       <${Choice} label="Decision" setting="decided" options=${FILTER_OPTIONS} />
     </div>
-    <div class="status">
-      <p>
-        <b aria-live="polite">${plural(rows.length, "decision")}</b>
-        ${
-          rows.length > 1 &&
-          html`<button class="link" onClick=${once(() => takeBack(rows))}>Take back these ${count(rows.length)}</button>`
-        }
-      </p>
-      <${KeyHints} />
-    </div>
-    <${Rows} label="Decisions" columns=${COLUMNS} rows=${rows.slice(0, limit)} setting="sort" reviewable>
-      <${More} left=${rows.length - limit} onClick=${more} />
+    <${ReviewList} label="Decisions" noun="decision" columns=${COLUMNS} list=${list} setting="sort">
+      ${
+        rows.length > 1 &&
+        html`<button class="link" onClick=${once(() => takeBack(rows))}>Take back these ${count(rows.length)}</button>`
+      }
     <//>
   `;
 }

@@ -8,14 +8,12 @@ import { listings, useListing } from "../result/listings.js";
 import { address } from "../ui/address.js";
 import { Decision, Warning } from "../ui/decision.js";
 import { html } from "../ui/html.js";
-import { KeyHints } from "../ui/keys.js";
-import { More, Rows } from "../ui/table.js";
+import { ReviewList } from "../ui/table.js";
 import { capital, count, plural } from "../ui/text.js";
 import {
   Choice,
   currentTab,
   DecisionChoice,
-  Failure,
   Heading,
   Meter,
   Phrase,
@@ -163,7 +161,7 @@ export const LINK_TABS = tabsOf("missing_links", "suspect_links");
 export function Listing({ name }) {
   const [list, { title, meaning, columns, stated }] = [listings[name], LISTS[name]];
   const { q, group, decided } = address.settings;
-  const { rows, total, cut, waiting, failure, more } = useListing(list, { q, group, decided });
+  const { cut, ...found } = useListing(list, { q, group, decided });
   const groups = useMemo(
     () => [
       ["", "All"],
@@ -185,14 +183,7 @@ export function Listing({ name }) {
         For all of them, run <code>extensa serve DIR</code>, or see <code>${list.source}</code>.
       </p>`
     }
-    <div class="status">
-      <p><b aria-live="polite">${!waiting && plural(total, "row")}</b></p>
-      <${KeyHints} stated=${stated} />
-    </div>
-    ${failure && html`<${Failure} state=${failure} />`}
-    <${Rows} label=${title} columns=${columns} rows=${rows} empty=${waiting ? "Working…" : undefined} reviewable>
-      <${More} left=${total - rows.length} onClick=${more} />
-    <//>
+    <${ReviewList} label=${title} columns=${columns} list=${found} stated=${stated} />
   `;
 }
 

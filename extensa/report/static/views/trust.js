@@ -3,12 +3,12 @@
 import "chart.js";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { classes, findings } from "../result/findings.js";
-import { missing } from "../result/types.js";
+import { countsBy, missing } from "../result/types.js";
 import { address, linkTo } from "../ui/address.js";
 import { html } from "../ui/html.js";
 import { redraw } from "../ui/redraw.js";
 import { Table } from "../ui/table.js";
-import { count, decimal, matcher, percent, plural, tally } from "../ui/text.js";
+import { count, decimal, matcher, percent, plural } from "../ui/text.js";
 import { Meter, Named, Search } from "../ui/widgets.js";
 
 const { Chart } = globalThis;
@@ -153,11 +153,7 @@ function HeldOut({ quality }) {
   `;
 }
 
-const foundByClass = tally(
-  missing.groups,
-  ({ cls }) => cls,
-  (group) => group.count,
-);
+const foundByClass = countsBy(missing, "cls");
 
 const COMPLETENESS_COLUMNS = [
   {

@@ -4,32 +4,16 @@ import { useMemo } from "preact/hooks";
 import { acceptAll, announce } from "../decisions/actions.js";
 import { verb } from "../decisions/statements.js";
 import { classesByName, findings } from "../result/findings.js";
-import { missing, suspect, useTypes } from "../result/types.js";
+import { countsBy, missing, suspect, useTypes } from "../result/types.js";
 import { address } from "../ui/address.js";
 import { html } from "../ui/html.js";
-import { KeyHints } from "../ui/keys.js";
-import { More, Rows } from "../ui/table.js";
-import { capital, compareText, count, plural, tally } from "../ui/text.js";
-import {
-  Choice,
-  DecisionChoice,
-  Empty,
-  Failure,
-  Heading,
-  once,
-  Search,
-  shellWord,
-} from "../ui/widgets.js";
+import { ReviewList } from "../ui/table.js";
+import { capital, compareText, count, tally } from "../ui/text.js";
+import { Choice, DecisionChoice, Empty, Heading, once, Search, shellWord } from "../ui/widgets.js";
 import { typeColumns } from "./type-columns.js";
 
-function classOptions(groups) {
-  const counts = [
-    ...tally(
-      groups,
-      ({ cls }) => cls,
-      (group) => group.count,
-    ),
-  ];
+function classOptions(list) {
+  const counts = [...countsBy(list, "cls")];
   const namesakes = tally(counts, ([{ label }]) => label);
   const text = ({ label, short }) => (namesakes.get(label) > 1 ? `${label} · ${short}` : label);
   counts.sort(([a], [b]) => compareText(a.label, b.label));
@@ -39,14 +23,8 @@ function classOptions(groups) {
   ];
 }
 
-function originOptions(groups) {
-  const counts = [
-    ...tally(
-      groups,
-      ({ origin }) => origin,
-      (group) => group.count,
-    ),
-  ];
+function originOptions(list) {
+  const counts = [...countsBy(list, "origin")];
   return [
     ["", "Any kind"],
     ...counts.map(([origin, n]) => [origin, `${capital(origin)} (${count(n)})`]),
@@ -72,15 +50,8 @@ function Cut({ cut: { held, inResult }, list, filter }) {
 function TypeReview({ list, label, columns, stated = false, bound: { name, any, each } }) {
   const bound = list.bounds.includes(Number(address.settings.bound)) ? address.settings.bound : "";
   const filter = { ...address.settings, bound };
-  const { rows, total, undecided, cut, waiting, failure, all, more } = useTypes(
-    list,
-    filter,
-    columns,
-  );
-  const [classes, origins] = useMemo(
-    () => [classOptions(list.groups), originOptions(list.groups)],
-    [list],
-  );
+  const { undecided, cut, all, ...found } = useTypes(list, filter, columns);
+  const [classes, origins] = useMemo(() => [classOptions(list), originOptions(list)], [list]);
   const bounds = [["", any], ...list.bounds.map((value) => [value, `${each} ${value}`])];
   const filtered = filter.q || filter.class || filter.origin || bound || filter.decided;
   const acceptTheRest = () => all().then(acceptAll, (error) => announce(error.message));
@@ -93,29 +64,14 @@ function TypeReview({ list, label, columns, stated = false, bound: { name, any, 
       <${DecisionChoice} stated=${stated} />
     </div>
     ${cut && html`<${Cut} cut=${cut} list=${list} filter=${filter} />`}
-    <div class="status">
-      <p>
-        <b aria-live="polite">${!waiting && plural(total, "row")}</b>
-        ${
-          filtered &&
-          undecided > 1 &&
-          html`<button class="link" onClick=${once(acceptTheRest)}>
-            ${verb("accept", stated)} the ${count(undecided)} undecided
-          </button>`
-        }
-      </p>
-      <${KeyHints} stated=${stated} />
-    </div>
-    ${failure && html`<${Failure} state=${failure} />`}
-    <${Rows}
-      label=${label}
-      columns=${columns}
-      rows=${rows}
-      setting="sort"
-      empty=${waiting ? "Working…" : undefined}
-      reviewable
-    >
-      <${More} left=${total - rows.length} onClick=${more} />
+    <${ReviewList} label=${label} columns=${columns} list=${found} setting="sort" stated=${stated}>
+      ${
+        filtered &&
+        undecided > 1 &&
+        html`<button class="link" onClick=${once(acceptTheRest)}>
+          ${verb("accept", stated)} the ${count(undecided)} undecided
+        </button>`
+      }
     <//>
   `;
 }
