@@ -107,50 +107,36 @@ def planted(validation):
     return "share of as many top suspects: " + ", ".join(found)
 
 
-def peer(validation, models=("ComplEx",), seconds=None):
-    """Train PyKEEN one-to-all with inverse triples. It keeps its best epoch on the hidden links."""
+def peer(validation):
+    """Train PyKEEN's ComplEx with inverse triples. It keeps its best epoch on the hidden links."""
     import torch
+    from peer import train
     from pykeen.evaluation import RankBasedEvaluator
-    from pykeen.models import model_resolver
-    from pykeen.training import LCWATrainingLoop
-    from pykeen.triples import CoreTriplesFactory
 
     facts, hidden = wikidata_split(validation)
-    seconds = seconds or 10 * fit(facts)[1]
+    seconds, scores = 10 * fit(facts)[1], []
     shown, hidden = (torch.as_tensor(links, dtype=torch.long) for links in (facts.links, hidden))
-    sizes = {"num_entities": len(facts.entities), "num_relations": len(facts.relations)}
-    factory, found = CoreTriplesFactory.create(shown, **sizes, create_inverse_triples=True), []
-    for name in models:
-        model = model_resolver.make(
-            name,
-            triples_factory=factory,
-            embedding_dim=64,
-            loss="crossentropy",
-            entity_initializer=partial(torch.nn.init.normal_, std=0.1),
-            regularizer=None,
-            random_seed=0,
+    epochs = train(
+        shown,
+        "ComplEx",
+        dimensions=64,
+        rate=0.02,
+        batch_size=512,
+        clock=time.process_time,
+        num_entities=len(facts.entities),
+        num_relations=len(facts.relations),
+        create_inverse_triples=True,
+    )
+    for model, spent in epochs:
+        result = RankBasedEvaluator().evaluate(
+            model, hidden, batch_size=512, additional_filter_triples=[shown], use_tqdm=False
         )
-        loop = LCWATrainingLoop(
-            model=model,
-            triples_factory=factory,
-            optimizer="adam",
-            optimizer_kwargs={"lr": 0.02},
-            automatic_memory_optimization=False,
-        )
-        spent, scores = 0.0, []
+        scores.append(result.get_metric("mrr"))
+        print(f"  {spent:.0f} s: MRR {scores[-1]:.4f}", flush=True)
         # It stops early once three epochs have brought nothing.
-        while spent < seconds and (not scores or len(scores) - np.argmax(scores) <= 3):
-            start = time.process_time()
-            options = {"batch_size": 512, "use_tqdm": False, "pin_memory": False}
-            loop.train(factory, len(scores) + 1, continue_training=bool(scores), **options)
-            spent += time.process_time() - start
-            result = RankBasedEvaluator().evaluate(
-                model, hidden, batch_size=512, additional_filter_triples=[shown], use_tqdm=False
-            )
-            scores.append(result.get_metric("mrr"))
-            print(f"  {name}, {spent:.0f} s: MRR {scores[-1]:.4f}", flush=True)
-        found.append(f"{name} MRR {max(scores):.4f} in {spent:.0f} of {seconds:.0f} CPU s")
-    return "; ".join(found)
+        if spent >= seconds or len(scores) - np.argmax(scores) > 3:
+            break
+    return f"ComplEx MRR {max(scores):.4f} in {spent:.0f} of {seconds:.0f} CPU s"
 
 
 def main():

@@ -1,7 +1,7 @@
 """PyKEEN on FB15kET, given ten times extensa's time.
 
     pip install pykeen
-    python benchmarks/peer.py [--model ComplEx] [--dimensions 64] [--seconds N] [--validation]
+    python benchmarks/peer.py [--model ComplEx] [--dimensions 32] [--seconds N] [--validation]
 
 Memberships become triples of one more relation, and the model is trained one-to-all by
 cross-entropy. It is scored after each epoch, off the clock, and keeps its best epoch.
@@ -10,6 +10,7 @@ cross-entropy. It is scored after each epoch, off the clock, and keeps its best 
 import argparse
 import time
 from functools import partial
+from itertools import count
 
 import numpy as np
 import torch
@@ -22,13 +23,41 @@ from extensa.embeddings.evaluation.metrics import filtered_ranks
 from extensa.embeddings.models.baselines import best_of
 
 
+def train(triples, name, *, dimensions, rate, batch_size, clock=time.perf_counter, **factory):
+    """Train a PyKEEN model one-to-all. After each epoch, yield it with the seconds spent so far.
+
+    :param factory: the keywords of ``CoreTriplesFactory.create``.
+    """
+    factory = CoreTriplesFactory.create(torch.as_tensor(triples, dtype=torch.long), **factory)
+    model = model_resolver.make(
+        name,
+        triples_factory=factory,
+        embedding_dim=dimensions,
+        loss="crossentropy",
+        entity_initializer=partial(torch.nn.init.normal_, std=0.1),
+        regularizer=None,
+        random_seed=0,
+    )
+    loop = LCWATrainingLoop(
+        model=model,
+        triples_factory=factory,
+        optimizer="adam",
+        optimizer_kwargs={"lr": rate},
+        automatic_memory_optimization=False,
+    )
+    options, spent = {"batch_size": batch_size, "use_tqdm": False, "pin_memory": False}, 0.0
+    for epochs in count(1):
+        start = clock()
+        loop.train(factory, epochs, continue_training=epochs > 1, **options)
+        spent += clock() - start
+        yield model, spent
+
+
 def triples(facts, *, links):
     """Number the classes after the entities, and make the type relation 0."""
     entities, classes = facts.types.nonzero()
     rows = np.c_[entities, np.zeros_like(entities), classes + len(facts.entities)]
-    if links:
-        rows = np.r_[rows, facts.links + np.array([0, 1, 0])]
-    return CoreTriplesFactory.create(torch.as_tensor(rows, dtype=torch.long))
+    return np.r_[rows, facts.links + np.array([0, 1, 0])] if links else rows
 
 
 def mrr(model, freebase, split):
@@ -62,38 +91,14 @@ def main():
         seconds = 10 * (time.perf_counter() - start)
         print(f"extensa, {seconds / 10:.0f} s: {result}", flush=True)
 
-    factory = triples(freebase.train, links=not arguments.no_links)
-    model = model_resolver.make(
-        arguments.model,
-        triples_factory=factory,
-        embedding_dim=arguments.dimensions,
-        loss="crossentropy",
-        entity_initializer=partial(torch.nn.init.normal_, std=0.1),
-        regularizer=None,
-        random_seed=0,
-    )
-    loop = LCWATrainingLoop(
-        model=model,
-        triples_factory=factory,
-        optimizer="adam",
-        optimizer_kwargs={"lr": arguments.rate},
-        automatic_memory_optimization=False,
-    )
-    spent, epochs, best = 0.0, 0, (0.0, 0.0)
-    while spent < seconds:
-        start, epochs = time.perf_counter(), epochs + 1
-        loop.train(
-            factory,
-            epochs,
-            batch_size=256,
-            continue_training=epochs > 1,
-            use_tqdm=False,
-            pin_memory=False,
-        )
-        spent += time.perf_counter() - start
+    rows, best = triples(freebase.train, links=not arguments.no_links), (0.0, 0.0)
+    settings = {"dimensions": arguments.dimensions, "rate": arguments.rate, "batch_size": 256}
+    for epoch, (model, spent) in enumerate(train(rows, arguments.model, **settings), 1):
         if (validation := mrr(model, freebase, "validation")) > best[0]:
             best = (validation, mrr(model, freebase, freebase.split))
-        print(f"  epoch {epochs}, {spent:.0f} s: validation MRR {validation:.4f}", flush=True)
+        print(f"  epoch {epoch}, {spent:.0f} s: validation MRR {validation:.4f}", flush=True)
+        if spent >= seconds:
+            break
     print(f"PyKEEN {arguments.model}, {spent:.0f} s: {freebase.split} MRR {best[1]:.4f}")
 
 
