@@ -51,6 +51,7 @@ def test_flipping_an_input_changes_not_one_bit_of_its_own_prediction(seed, varia
     assert np.array_equal(after, before) == (variant[1] == 0)
 
 
+@pytest.mark.slow
 def test_training_is_sgd_on_squared_error_with_a_falling_rate_and_weight_decay():
     _, vectors, types = draw(0, (DIMENSIONS, CONCEPTS))
     vectors, types = vectors[:4], types[:4]  # one batch, so that the order cannot matter
@@ -78,6 +79,7 @@ def test_training_is_sgd_on_squared_error_with_a_falling_rate_and_weight_decay()
     np.testing.assert_allclose(logits, expected, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_sampling_the_outputs_leaves_rare_concepts_unbiased(monkeypatch):
     monkeypatch.setattr(training, "_SAMPLED_OUTPUTS", 20)
     types = np.random.default_rng(0).random((400, 100)) < 0.03

@@ -26,12 +26,14 @@ def linked(type_of):
     )
 
 
+@pytest.mark.slow
 def test_walks_bring_linked_entities_together(embedding_of):
     found = embedding_of(linked(lambda n: "C"))
     assert separation(found.vectors.names) > 0.9
     assert found.coverage.startswith("40 of ")
 
 
+@pytest.mark.slow
 def test_descriptions_bring_entities_and_new_text_together(embedding_of):
     topics = ["sings loud songs on stage", "flows past green banks slowly"]
     found = embedding_of(
@@ -42,6 +44,7 @@ def test_descriptions_bring_entities_and_new_text_together(embedding_of):
     assert not GROUPS[np.argsort(-found.vectors.texts @ song)[:10]].any()
 
 
+@pytest.mark.slow
 def test_types_and_the_schema_leave_no_trace_in_the_vectors(embedding_of):
     plain = embedding_of(linked(lambda n: "C")).vectors
     schema = 'ex:C0 rdfs:subClassOf ex:C1 ; rdfs:label "e00" . ex:a rdfs:domain ex:C0 .'
@@ -66,6 +69,7 @@ def corpus(tmp_path):
     return path
 
 
+@pytest.mark.slow
 def test_a_corpus_gives_vectors_of_words_and_phrases(embedding_of, corpus):
     names = "".join(f'ex:e{n:02} a ex:C ; rdfs:label "Name{n:02}" .\n' for n in range(40))
     found = embedding_of(names + 'ex:z a ex:C ; rdfs:label "New York" .', corpus=corpus)

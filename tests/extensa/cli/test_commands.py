@@ -173,6 +173,7 @@ def test_awkward_labels_survive_every_output(cli, tmp_path):
         assert not any(cell.startswith("=") for row in rows for cell in row)
 
 
+@pytest.mark.slow
 def test_output_is_utf8_whatever_the_locale(tmp_path):
     (tmp_path / "g.tsv").write_text(
         "東京\trdf:type\tA\nx\trdf:type\tB\nA\trdfs:subClassOf\tB\n", "utf-8"
@@ -193,6 +194,7 @@ def test_a_closed_pipe_ends_quietly(demo_folder, scope):
     assert run.stderr == b""
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_quietly_and_writes_nothing(tmp_path):
     command = [*COMMAND, "demo", "-o", tmp_path / "out"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
