@@ -14,7 +14,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
 from pathlib import Path
 from queue import SimpleQueue
@@ -88,7 +88,7 @@ class Worker:
 
     def __init__(self, replies: IO[bytes], folder: Path, cache: Path, decisions: Path) -> None:
         self._replies, self._folder = replies, folder
-        self._open = lambda: _Routes(folder, cache, decisions, self._unmetered)
+        self._open = partial(_Routes, folder, cache, decisions, self._unmetered)
         self._opened: tuple[int, int] | None = None
 
     def answer(self, path: str, parameters: Mapping[str, Any]) -> None:

@@ -93,6 +93,13 @@ def test_bad_parameters_are_named(http, url, body, message):
     assert message in reply.json()["error"]
 
 
+def test_any_refusal_under_api_is_whole_json(http, url):
+    name = "é" * 90_000
+    reply = http.post(f"{url}/api/entity", json={"entity": name})
+    assert (reply.status_code, name in reply.json()["error"]) == (400, True)
+    assert http.get(f"{url}/api/sparql").json() == {"error": "Not Found"}
+
+
 def test_it_listens_on_loopback_alone(url):
     port = int(url.rpartition(":")[2])
     sockets = [each for each in psutil.Process().net_connections() if each.status == "LISTEN"]
