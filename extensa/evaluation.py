@@ -1,7 +1,5 @@
 """Measuring completion on a user's own graph, beside two baselines."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Count spaces: how often each word occurs near each context, weighted by PPMI."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The vector to recognise an individual by, when two sets of mentions may or may not be of one."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.sparse import hstack
 

@@ -1,7 +1,5 @@
 """An individual beside its kind: the vectors, tests and contexts of Herbelot's talk."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple

@@ -11,8 +11,6 @@ that the noun describes t. A kind needs no weights of its own, so any noun can b
 ``benchmarks/fit_kinds.py`` fits the weights.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

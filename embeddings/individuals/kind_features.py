@@ -4,8 +4,6 @@ Small added counts keep a few mentions from proving much. Constant factors only 
 to a like size, since all their weights are fitted under one penalty.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self

@@ -3,8 +3,6 @@
 A. Herbelot, "Entities in Formal Distributional Semantics" (talk, Geneva 2016).
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

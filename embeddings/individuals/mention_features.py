@@ -1,7 +1,5 @@
 """Features of one mention: the grammar around it, and the nouns that describe it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from extensa.embeddings.text import lexicon

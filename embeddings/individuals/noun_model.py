@@ -1,7 +1,5 @@
 """What nouns mean: from the list of common kinds, or else from their contexts in a background."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

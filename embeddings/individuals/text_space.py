@@ -1,7 +1,5 @@
 """The counts of a text's individuals, and their vectors in the contexts of a background."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

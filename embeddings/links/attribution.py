@@ -4,8 +4,6 @@ Each is weighted by how far it moves the log-odds from the relation's base rate,
 link itself is left out of every count.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce

@@ -1,7 +1,5 @@
 """Measuring how well hidden links are found again."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Learning a graph's links, and judging both the asserted ones and the likely absent ones."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial

@@ -1,7 +1,5 @@
 """The model that gives absent links their support and degree."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial

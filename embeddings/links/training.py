@@ -1,7 +1,5 @@
 """Training the networks for links. This is the one part of their model that imports torch."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

@@ -3,8 +3,6 @@
 So are some corrupted links, from which a network learns what is suspect.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

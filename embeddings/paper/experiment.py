@@ -1,7 +1,5 @@
 """The paper's experiment on a user's graph: its table of scores, and what its figures show."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self

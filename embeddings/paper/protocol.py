@@ -1,7 +1,5 @@
 """The paper's experiment: rank held-out entities for each concept, under three kinds of masking."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from enum import StrEnum

@@ -1,7 +1,5 @@
 """Stream the text of plain or compressed files, without Project Gutenberg's boilerplate."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from os import PathLike

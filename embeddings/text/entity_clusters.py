@@ -1,7 +1,5 @@
 """The individuals of a text: each one's name, forms and mentions."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

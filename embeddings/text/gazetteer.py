@@ -1,7 +1,5 @@
 """Individuals that are known before the text is read, with their labels and aliases."""
 
-from __future__ import annotations
-
 import csv
 import re
 from collections.abc import Mapping, Sequence

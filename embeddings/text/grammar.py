@@ -1,7 +1,5 @@
 """The pronouns and prepositions around each token, which a bag of content words leaves out."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from extensa.embeddings.text.tokenizer import Text, Trait

@@ -1,7 +1,5 @@
 """What is known of English before any text is read: closed classes, lemmas and common kinds."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """Named-entity recognition by capitals, titles and a list of known names."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeAlias

@@ -5,8 +5,6 @@ Kazama and Torisawa (2007), "Exploiting Wikipedia as external knowledge for name
 recognition". No tagger is used: function words, verb endings and a list of nouns mark its end.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass

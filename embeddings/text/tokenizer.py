@@ -1,7 +1,5 @@
 """Turn text into arrays of tokens, and tell the words of names from common words."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from array import array

@@ -1,7 +1,5 @@
 """What every source of vectors offers, and the text that it is given."""
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

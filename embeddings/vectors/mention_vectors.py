@@ -1,7 +1,5 @@
 """Vectors of a graph's entities, from their mentions in a corpus."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.sparse import csr_array, hstack
 from scipy.sparse.linalg import svds

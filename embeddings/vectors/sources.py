@@ -1,7 +1,5 @@
 """From the user's choice of source to the vectors of a graph."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Word vectors in text: word2vec's and GloVe's lines, and tables as R and pandas save them."""
 
-from __future__ import annotations
-
 import csv
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Conversions between individuals and graphs: hypernyms from one, and degrees into one."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """A picture of individuals around their kinds."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from os import PathLike
 from typing import Any

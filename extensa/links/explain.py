@@ -1,7 +1,5 @@
 """Why a link has its degree, and which asserted links look wrong."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Ranking and judging links: by the model, the sound part of the schema and the decisions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property

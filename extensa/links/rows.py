@@ -1,7 +1,5 @@
 """Weighted links as the rows that users see."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The predicted links most worth judging, and what a curator's answers to them settle."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The pipeline's stage for links, which follows those for types and the schema."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from extensa.completion.precision import with_counts

@@ -1,7 +1,5 @@
 """Tables as the page receives them: a list of values for each column."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from math import isnan
 from typing import Any, TypeAlias

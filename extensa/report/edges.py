@@ -1,7 +1,5 @@
 """The declared and the induced hierarchy as one table of edges, with the members of each."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Everything that the page shows, as the JSON that ``static/result/findings.js`` reads."""
 
-from __future__ import annotations
-
 from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import asdict, replace

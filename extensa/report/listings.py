@@ -4,8 +4,6 @@ A row names its statement by the keys of a decisions file, and labels each name.
 it a function here, and its columns in ``static/views/listings.js``.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass

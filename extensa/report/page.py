@@ -4,8 +4,6 @@ A browser loads no module from disk, so each module goes into the page's import 
 address. The modules stay as they are written, but for the paths in their imports.
 """
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re

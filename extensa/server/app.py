@@ -1,7 +1,5 @@
 """The HTTP side of the server: it checks and reads each request, and hands it to a worker."""
 
-from __future__ import annotations
-
 import asyncio
 import json
 from collections.abc import Sequence

@@ -4,8 +4,6 @@ Pebble's pool would do the killing, but it can't stop a task's clock while a sto
 does not tell whose memory a process holds.
 """
 
-from __future__ import annotations
-
 import asyncio
 import json
 import math

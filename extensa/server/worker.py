@@ -5,8 +5,6 @@ line of JSON with the ``status``, the ``media_type`` and the ``size``, and then 
 Before it come lines that say whether the time and memory from then on are ``metered``.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import sys

@@ -5,8 +5,6 @@ that the graph lacks leaves the value unbound, as does a degree outside [0, 1]. 
 nothing is a mistake in the query, and fails it.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 from contextlib import nullcontext

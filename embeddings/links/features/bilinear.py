@@ -1,7 +1,5 @@
 """Scores of links from the embeddings of their ends, in closed form."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from extensa.embeddings.links.features.adjacency import Factor

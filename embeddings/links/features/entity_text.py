@@ -1,7 +1,5 @@
 """The words of entities, as link prediction reads them."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from itertools import pairwise

@@ -7,8 +7,6 @@ These are the rule shapes of AnyBURL (Meilicke et al., 2019), counted rather tha
 - ``r(x, c) ← f(x)``, for a constant ``c`` and a feature ``f``: a slot, a type or a word.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from extensa.embeddings.links.features.adjacency import Adjacency, Factor

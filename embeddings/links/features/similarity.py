@@ -1,7 +1,5 @@
 """The similarity of entities: kernel ridge weights and nearest neighbours."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Self
 

@@ -1,7 +1,5 @@
 """The routes about one entity, in the graph or new."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from extensa.completion.predictor import tabulate

@@ -1,7 +1,5 @@
 """The parameters of a request, checked as they are read, and the warnings about them."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """The SPARQL endpoint, and the routes behind the page's query editor."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import partial
 from io import BytesIO

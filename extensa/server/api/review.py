@@ -1,7 +1,5 @@
 """The routes behind the served page: its lists, a part at a time, and its decisions."""
 
-from __future__ import annotations
-
 from functools import cache, cached_property
 from pathlib import Path
 

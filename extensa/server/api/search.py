@@ -1,7 +1,5 @@
 """Finding entities, classes and statements by words in any order, or by their IRI."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache, cached_property
 
