@@ -100,8 +100,9 @@ def back_off(rows: Memberships, refiner: Refiner) -> Memberships:
 
 def _general_types(learned: Memberships, types: Sparse, refiner: Refiner) -> Memberships:
     """Select the assertions that might be refined."""
-    rows = learned[(learned.status == Status.ASSERTED) & (learned.support < _FINAL_SUPPORT)]
-    rows = rows[refiner.is_general(rows.classes)]
+    rows = learned[learned.status == Status.ASSERTED]
+    is_final = (rows.support >= _FINAL_SUPPORT) & (refiner.sizes[rows.classes] > 1)
+    rows = rows[refiner.is_general(rows.classes) & ~is_final]
     order = np.lexsort((rows.support, rows.entities))
     limits = np.maximum(_BUDGET_PER_ENTITY // np.diff(types.indptr).clip(1), 1)
     return rows[np.sort(order[rank_in_group(rows.entities) < limits[rows.entities]])]

@@ -83,13 +83,17 @@ class Cases:
 
 @dataclass(frozen=True, eq=False)
 class _Candidates(Columns):
-    """Pairs of case and subclass, each with its general class, ``v(c)`` and ``v(a)``."""
+    """Pairs of case and subclass, each with its general class, ``v(c)`` and ``v(a)``.
+
+    :param general_share: ``v(a)`` on the scale of ``v(c)``, which is a support for an only type.
+    """
 
     cases: Ints
     classes: Ints
     general: Ints
     odds: Floats
     general_odds: Floats
+    general_share: Floats
 
     def shares(self, weights: Floats, rest: Floats) -> Floats:
         """Give ``u v(c) / (Σ u v(c′) + rest)`` for the weights ``u``."""
@@ -197,12 +201,15 @@ class Refiner:
         general = self.taxonomy.representatives[cases.general][rows]
         # Beside other types, exactly one more is missing, so the subclasses compete by their odds.
         # An only type is a draw from the supports themselves.
-        as_odds = (np.diff(cases.known.indptr)[rows] > 0) | (classes == general)
-        odds = supports.data / np.maximum(1 - as_odds * supports.data.astype(float), 1e-6)
-        general_odds = np.asarray(np.bincount(rows, odds * (classes == general))[rows], float)
+        has_others = np.diff(cases.known.indptr)[rows] > 0
+        odds = supports.data / np.maximum(1 - supports.data.astype(float), 1e-6)
+        shares = np.where(has_others, odds, supports.data)
+        # A class with no other member says nothing of what its members are like.
+        is_general = (classes == general) & (self.sizes[general] > 1)
+        of_general = (np.bincount(rows, each * is_general)[rows] for each in (odds, shares))
         kept = holds(self.subclasses, general, classes)
         kept &= ~self.taxonomy.implies(cases.known, rows, classes)
-        return _Candidates(rows, classes, general, odds, general_odds)[kept]
+        return _Candidates(rows, classes, general, shares, *of_general)[kept]
 
     def _fit_depth(self, candidates: _Candidates) -> tuple[Sparse, Floats]:
         """Find by expectation-maximisation whether entities are left one level too high or several.
@@ -217,7 +224,7 @@ class Refiner:
         observed = self._observations[subclasses] * (self.sizes[general] > 0)
         np.add.at(exposure, (general, is_direct), observed)
         # At even weights, a subclass is as likely as it is common among similar entities.
-        rest = candidates.general_odds + 0.01
+        rest = candidates.general_share + 0.01
         for _ in range(_EM_ITERATIONS):
             shares, left = candidates.shares(weights[candidates.general, kinds], rest), 0 * exposure
             rates = shares / (self.sizes[candidates.classes] + _HALF_WEIGHT_MEMBERS)

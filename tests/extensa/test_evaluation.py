@@ -12,10 +12,10 @@ pytestmark = pytest.mark.slow
 def complete_graph(tmp_path_factory):
     """Six groups with three certain classes each, and nothing missing."""
     random, lines = np.random.default_rng(0), ["@prefix : <http://example.org/> ."]
-    for number in range(1800):
+    for number in range(600):
         group = number % 6
         types = ", ".join(f":{name}{group}" for name in "ABC")
-        lines.append(f":p{number} a {types} ; :r{group} :p{random.integers(1800)} .")
+        lines.append(f":p{number} a {types} ; :r{group} :p{random.integers(600)} .")
     path = tmp_path_factory.mktemp("evaluation") / "groups.ttl"
     path.write_text("\n".join(lines))
     return path

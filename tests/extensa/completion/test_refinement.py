@@ -106,3 +106,16 @@ def test_a_doubted_axiom_refines_nothing(kb, tmp_path):
     assert len(found)
     assert heat not in found.classes
     assert found.of_entities(np.array([graph.find_entity(f"{EX}p0")])).degree.max(initial=0) < 0.5
+
+
+def test_exceptions_among_final_types_get_no_sure_degree_and_no_stated_precision(tmp_path):
+    lines = [PREFIXES, AXIOMS]
+    for n in range(900):
+        kind = ["Room", "Office", "Lab"][n % 3]
+        stated = "Room" if n < 30 else kind
+        lines.append(f":r{n} a :{stated} ; :has{kind}Plan :plan .")
+    (tmp_path / "graph.ttl").write_text("\n".join(lines))
+    kb = extensa.enrich(extensa.KnowledgeGraph.from_files(tmp_path / "graph.ttl"))
+    assert degrees(kb, "r", range(1, 30, 3), "Office").min() > 0.25
+    assert kb.result.refinements.memberships.degree.max() <= 0.6
+    assert not [row for row in kb.manifest.precision if row.kind == "refinement" and row.cases]

@@ -154,3 +154,12 @@ def test_a_type_above_another_asserted_one_is_not_suspect(sensors):
     listed = extensa.enrich(graph.amended(add_types=added), reuse=sensors).audit(top=1000)
     own = {row.class_ for row in listed if row.entity == graph.entities[entity]}
     assert own == {EX + "Kind0", EX + "Room"}
+
+
+def test_a_few_accepted_types_hardly_move_the_supports_of_a_reused_model(sensors):
+    graph, pairs = sensors.graph, sensors.sample(size=40)
+    added = [(graph.find_entity(pair.entity), graph.find_class(pair.class_)) for pair in pairs]
+    again = extensa.enrich(graph.amended(add_types=added), reuse=sensors)
+    others = [pair[:2] for pair in sensors.sample(size=80)][40:]
+    moved = [again.membership(*pair).support - sensors.membership(*pair).support for pair in others]
+    assert np.abs(moved).max() < 0.15
