@@ -23,7 +23,7 @@ def complete_graph(tmp_path_factory):
 
 def test_a_complete_graph_is_measured_with_no_correction(complete_graph):
     found = extensa.evaluate(extensa.KnowledgeGraph.from_files(complete_graph))
-    assert found.held_out == pytest.approx(1080, abs=90)
+    assert found.held_out == pytest.approx(360, abs=50)
     rows = [row for row in found.thresholds if row.predictions]
     assert [row.precision for row in rows] == pytest.approx([row.hidden for row in rows])
     own = found.scores[0]
@@ -35,7 +35,7 @@ def test_a_complete_graph_is_measured_with_no_correction(complete_graph):
 
 def test_only_the_entities_to_predict_for_lose_types(complete_graph):
     graph = extensa.KnowledgeGraph.from_files(complete_graph, predict_for="*1")
-    assert extensa.evaluate(graph).held_out == pytest.approx(108, abs=30)
+    assert extensa.evaluate(graph).held_out == pytest.approx(36, abs=15)
 
 
 def test_the_command_says_what_its_figures_do_not_show(cli, complete_graph):

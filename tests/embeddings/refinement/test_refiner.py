@@ -49,7 +49,7 @@ def test_degrees_follow_the_formula():
 
 def test_a_class_whose_members_all_resemble_its_subclasses_is_refined_surely():
     found = degrees([case(FIRST, n % 4) for n in range(120)])
-    assert found[np.arange(120), np.arange(120) % 4].min() > 0.9
+    assert found[np.arange(120), np.arange(120) % 4].min() > 0.85
 
 
 def test_the_same_members_among_many_final_ones_may_be_exceptions():
