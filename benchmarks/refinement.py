@@ -2,11 +2,12 @@
 
 EXTENSA_DATA=... python benchmarks/refinement.py [soda_hall] [wikidata] [dbpedia] [--seed N]
 
-Seed 1 was used for tuning. The default is another.
+Seeds 0 to 2 were used for tuning. The default is another.
 """
 
 import argparse
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -88,19 +89,27 @@ def score(graph, changes, changed, rows, degree=0.5):
 
 
 def measure(name, seed=SEED):
-    """Yield a graph's rows of the table: for all retyped entities, and for one sort of them."""
+    """Yield a graph's rows of the table: for all retyped entities, and for other readings."""
     graph, changes, changed = retyped(name, seed)
     kb = extensa.enrich(changed)
-    parts = {
-        "": np.ones(len(changes), bool),
-        ", less those of deprecated classes": ~np.isin(changes[:, 1], graph.schema.deprecated),
-        ", those with one type": np.bincount(graph.type_pairs[:, 0])[changes[:, 0]] == 1,
-    }
-    for which, among in parts.items():
-        if not which or among.mean() < 0.95:
-            recall, precision = score(graph, changes[among], kb.graph, kb.memberships)
-            title = f"{TITLES[name]}{which}: recall and precision at 0.5"
-            yield title, f"{recall:.3f}, {precision:.3f}"
+    parts = {"": (graph, changes)}
+    if (single := np.bincount(graph.type_pairs[:, 0])[changes[:, 0]] == 1).mean() < 0.95:
+        parts[", those with one type"] = graph, changes[single]
+    if np.isin(changes[:, 1], graph.schema.deprecated).any():
+        parts[", a deprecated class read as its replacement"] = updated(graph, changes)
+    for which, truth in parts.items():
+        recall, precision = score(*truth, kb.graph, kb.memberships)
+        title = f"{TITLES[name]}{which}: recall and precision at 0.5"
+        yield title, f"{recall:.3f}, {precision:.3f}"
+
+
+def updated(graph, changes):
+    """Put each deprecated class's replacement in its place, in the true types and the changes."""
+    current = np.arange(len(graph.classes))
+    current[graph.schema.replaced_by[:, 0]] = graph.schema.replaced_by[:, 1]
+    pairs, changes = graph.type_pairs.copy(), changes.copy()
+    pairs[:, 1], changes[:, 1] = current[pairs[:, 1]], current[changes[:, 1]]
+    return replace(graph, type_pairs=pairs), changes
 
 
 def headline():

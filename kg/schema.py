@@ -80,6 +80,7 @@ class Schema:
     :param subclass_of: subclass, superclass. An equivalence is two rows.
     :param instance_of: a class, and a class that it is stated to be a member of.
     :param deprecated: the classes that are ``owl:deprecated``.
+    :param replaced_by: such a class, and the one class that is stated to replace it.
     :param negated: an entity, and a class that it is stated not to be in.
     :param enumerated: a class whose members are all listed by ``owl:oneOf``, and each of them.
     :param required: a class, and a property that each member is declared to have a value of.
@@ -94,6 +95,7 @@ class Schema:
     )
     instance_of: Ints = _rows("class", "class")
     deprecated: Ints = _rows("class")
+    replaced_by: Ints = _rows("class", "class")
     negated: Ints = _rows("entity", "class")
     enumerated: Ints = _rows("class", "entity")
     required: Ints = _rows("class", "property")

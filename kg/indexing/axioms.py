@@ -12,7 +12,7 @@ from extensa.kg.indexing import vocabulary
 from extensa.kg.indexing.expressions import ExpressionReader, leaves, subexpressions
 from extensa.kg.indexing.predicates import PredicateRoles, Role
 from extensa.kg.namespaces import OWL, RDFS
-from extensa.kg.quads import Statements, literal_parts
+from extensa.kg.quads import Statements, distinct_rows, literal_parts
 from extensa.kg.schema import Disjointness, Schema
 
 
@@ -79,6 +79,16 @@ def deprecated_terms(statements: Statements) -> Ints:
         and literal_parts(statements.terms[value])[0].lower() in ("true", "1")
     ]
     return np.append(np.array(marked, np.int32), statements.instances(OWL + "DeprecatedClass"))
+
+
+def replacements(statements: Statements, deprecated: Ints) -> Ints:
+    """Pair each deprecated term with its replacement, if it has just one that is still in use."""
+    about = statements.quads[statements.mask(deprecated)[statements.quads[:, 0]]]
+    names = statements.names(np.unique(about[:, 1]))
+    pairs = statements.pairs(*(name for name in names if name.endswith(vocabulary.REPLACED_BY)))
+    pairs = distinct_rows(pairs[np.isin(pairs[:, 0], deprecated)])
+    is_single = np.bincount(pairs[:, 0])[pairs[:, 0]] == 1
+    return pairs[is_single & ~np.isin(pairs[:, 1], deprecated)]
 
 
 def bypass_dropped(subclass_of: Ints, dropped: Bools) -> Ints:

@@ -6,7 +6,7 @@ import numpy as np
 
 from extensa.kg._base.arrays import Bools, Ints
 from extensa.kg.facts import Values
-from extensa.kg.indexing.axioms import bypass_dropped, deprecated_terms
+from extensa.kg.indexing.axioms import bypass_dropped, deprecated_terms, replacements
 from extensa.kg.indexing.term_types import TermTypes
 from extensa.kg.quads import Statements, renumber
 from extensa.kg.schema import Schema
@@ -37,7 +37,7 @@ def number_schema(
     term_types: TermTypes, entities: Numbering, classes: Numbering, properties: Numbering
 ) -> Schema:
     """Give the axioms between the things that are numbered."""
-    axioms = term_types.axioms
+    axioms, deprecated = term_types.axioms, deprecated_terms(term_types.statements)
 
     def without_loops(pairs: Ints) -> Ints:
         return pairs[np.not_equal(*pairs.T)]
@@ -52,7 +52,8 @@ def number_schema(
         subclass_of=without_loops(bypass_dropped(axioms.subclass_of, term_types.left_out)),
         subproperty_of=without_loops(axioms.subproperty_of),
         instance_of=without_loops(term_types.types),
-        deprecated=deprecated_terms(term_types.statements),
+        deprecated=deprecated,
+        replaced_by=replacements(term_types.statements, deprecated),
         domain_unions=whole(axioms.domain_unions),
         range_unions=whole(axioms.range_unions),
     )

@@ -85,6 +85,8 @@ PLAIN_RELATIONS = (OWL + "sameAs", RDFS + "seeAlso", RDFS + "member", RDF + "val
 #: Wikidata states each fact again through a statement node, types and subclasses included.
 WIKIDATA_PROPERTIES = "http://www.wikidata.org/prop/"
 
+#: How the properties end that name a replacement, in Dublin Core, Brick, schema.org and OBO.
+REPLACED_BY = ("isReplacedBy", "replacedBy", "supersededBy", "IAO_0100001")
 CLASS_KINDS = (OWL + "Class", RDFS + "Class", OWL + "DeprecatedClass")
 PROPERTY_KINDS = (
     RDF + "Property",

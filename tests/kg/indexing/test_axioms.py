@@ -55,6 +55,17 @@ def test_negations_deprecation_and_metaclasses(turtle):
     assert not reading.warnings
 
 
+def test_only_a_single_replacement_that_is_in_use_is_read(turtle):
+    graph = turtle(
+        """:x a :A, :B, :C, :D, :New, :Other .
+        :A owl:deprecated true ; <http://purl.org/dc/terms/isReplacedBy> :New .
+        :B owl:deprecated true ; <https://schema.org/supersededBy> :New, :Other .
+        :C owl:deprecated true ; :isReplacedBy :A .
+        :D :isReplacedBy :New ."""
+    ).graph
+    assert named(graph.schema.replaced_by, graph.classes, graph.classes) == {"A New"}
+
+
 def test_a_definition_is_read_and_survives_saving(turtle, tmp_path):
     turtle(
         """:Student owl:equivalentClass [ owl:intersectionOf (:Person
