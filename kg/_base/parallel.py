@@ -1,6 +1,8 @@
 """Running one function over the shards of a job, on every core."""
 
+import ctypes
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -96,3 +98,10 @@ class Executor:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
+        _return_free_memory()
+
+
+def _return_free_memory() -> None:
+    """Have glibc give back what threads freed, which it keeps in heaps that others don't use."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
