@@ -26,7 +26,7 @@ _CUT_SAMPLE = 1000
 def overlapping_blocks(
     points: Floats, size: int, random: np.random.Generator, *, own_share: float = 1
 ) -> tuple[Ints, list[Ints]]:
-    """Cluster dense rows by their cosine, and fill each cluster up to ``size`` with near ones.
+    """Cluster unit vectors by their cosine, and fill each cluster up to ``size`` with near ones.
 
     The clustering is bisecting spherical k-means (Steinbach, Karypis and Kumar, 2000).
 
@@ -35,7 +35,7 @@ def overlapping_blocks(
     """
     if len(points) <= size:
         return np.zeros(len(points), np.int32), [np.arange(len(points))]
-    points, limit = unit_rows(points), int(own_share * size)
+    limit = int(own_share * size)
     clusters = _halve(points, np.zeros(len(points), np.int32), limit, random)
     for _ in range(3):  # Lloyd's iterations mend the borders, but may leave a cluster too large.
         clusters = CentreIndex.build(centres_of(points, clusters)).nearest(points)
@@ -94,11 +94,12 @@ def _halve(points: Floats, clusters: Ints, size: int, random: np.random.Generato
             result[members], count = count, count + 1
             continue
         members = random.permutation(members)
-        margins = points[members] @ _best_cut(points[members[:_CUT_SAMPLE]], random)
+        cut = _best_cut(points[members[:_CUT_SAMPLE]], random)
+        margins = np.concatenate([points[members[at]] @ cut for at in split(len(members), CHUNK)])
         # However alike the points are, each side gets at least a tenth.
         least = max(len(members) // 10, 1)
-        cut = np.clip((margins < 0).sum(), least, len(members) - least)
-        pending += np.split(members[np.argsort(margins, kind="stable")], [cut])
+        first = np.clip((margins < 0).sum(), least, len(members) - least)
+        pending += np.split(members[np.argsort(margins, kind="stable")], [first])
     return result
 
 

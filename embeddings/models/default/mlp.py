@@ -31,19 +31,21 @@ def forward(
 
     def silu(values: Any) -> Any:
         if library is np:
-            return 0.5 * values * (1 + np.tanh(0.5 * values))
+            half = 0.5 * values
+            return half + half * np.tanh(half)
         return library.nn.functional.silu(values)
 
-    def of_class(name: str) -> Any:
-        table = weights[name]
+    def of_class(table: Any) -> Any:
         return table[class_ids] if library is np else table.index_select(0, class_ids)
 
-    hidden = silu(inputs @ weights["first"] + weights["first_bias"] + of_class("class_bias"))
+    first_bias = of_class(weights["first_bias"] + weights["class_bias"])
+    last = of_class(weights["last"] + _CLASS_OUTPUT_SCALE * weights["class_last"])
+    ceiling = of_class(weights["ceiling"] + weights["class_ceiling"])
+    hidden = silu(inputs @ weights["first"] + first_bias)
     hidden = silu(hidden @ weights["second"] + weights["second_bias"])
-    holds = (hidden * (weights["last"] + _CLASS_OUTPUT_SCALE * of_class("class_last"))).sum(1)
-    holds = holds + _CLASS_DIRECT_SCALE * (inputs * of_class("class_direct")).sum(1)
+    direct = library.linalg.vecdot(inputs, of_class(weights["class_direct"]))
+    holds = library.linalg.vecdot(hidden, last) + _CLASS_DIRECT_SCALE * direct
     holds = holds + weights["last_bias"] + prior
-    ceiling = weights["ceiling"] + of_class("class_ceiling")
     return holds + ceiling - library.logaddexp(library.logaddexp(holds, ceiling), 0 * holds)
 
 
@@ -71,11 +73,11 @@ class MLP:
     class_ids: Ints
     weights: dict[str, Floats]
 
-    def inputs(self, pairs: Examples) -> Floats:
-        """Give the features as the network takes them."""
-        values = pairs.columns(self.feature_names).astype(np.float32)
-        values.clip(*self.bounds, out=values)
-        values -= self.mean
+    def inputs(self, pairs: Examples, noise: Floats | float = 0) -> Floats:
+        """Give the features as the network takes them, with any noise that training adds."""
+        values = pairs.columns(self.feature_names)
+        np.minimum(np.maximum(values, self.bounds[0], out=values), self.bounds[1], out=values)
+        values -= self.mean - noise
         return np.asarray(values @ self.whitening)
 
     def logits(self, pairs: Examples) -> Floats:
@@ -101,6 +103,6 @@ class Networks:
         logits = np.empty(len(pairs), np.float32)
         for network, marked in ((self.typed, ~pairs.partial), (self.partial, pairs.partial)):
             rows = np.flatnonzero(marked)
-            for chunk in split(len(rows), 2048):
+            for chunk in split(len(rows), 1024):
                 logits[rows[chunk]] = network.logits(pairs[rows[chunk]])
         return pairs.with_logits(logits)

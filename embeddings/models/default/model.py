@@ -16,13 +16,13 @@ from extensa.embeddings.models.default.calibration_stage import Calibrator
 from extensa.embeddings.models.default.config import Config
 from extensa.embeddings.models.default.features.block import Block
 from extensa.embeddings.models.default.features.extractor import FeatureExtractor, leave_one_out
-from extensa.embeddings.models.default.features.pairs import PairScores, Queries, by_block
+from extensa.embeddings.models.default.features.pairs import PairScores, Queries
 from extensa.embeddings.models.default.mlp import MLP, Networks
 from extensa.embeddings.models.default.partition import Shard
 from extensa.embeddings.models.default.training_data import collect
 from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
 from extensa.kg._base.errors import InputError
-from extensa.kg._base.parallel import Executor
+from extensa.kg._base.parallel import Executor, positions_by_group
 from extensa.kg._base.sparse import holds, idf, indicator, unit_rows, unit_sparse_rows
 from extensa.kg.facts import Facts
 from extensa.kg.memberships import Memberships
@@ -45,7 +45,7 @@ class StackedTypeModel(Model):
     """
 
     #: Raise this with any change to the features or to what is stored of them.
-    VERSION = 2
+    VERSION = 3
 
     vectors: Vectors | None
     extractor: FeatureExtractor
@@ -126,7 +126,7 @@ class StackedTypeModel(Model):
         features = extractor.vocabulary.describe(entities, extractor.features)
         width = max(top, extractor.config.masked_candidates)
         queries = extractor.new_queries(np.arange(count), features, np.full(count, -1), top=width)
-        return self._memberships([queries], count).best(top)
+        return self._memberships(queries, count).best(top)
 
     def score(self, entities: Ints, classes: Ints) -> Memberships:
         """Give the memberships of any distinct pairs, however small their degrees."""
@@ -155,8 +155,8 @@ class StackedTypeModel(Model):
         excluded = np.where(extractor.type_counts[entities] > 0, entities, -1)
         queries = extractor.new_queries(rows, features, excluded, top=top)
         queries = replace(queries, wanted=wanted, partial=np.diff(types.indptr) == 0)
-        batches = leave_one_out(queries, extractor.partition.router.route_assertions(features))
-        return self._memberships(batches, len(rows), executor)
+        queries = leave_one_out(queries, extractor.partition.router.route_assertions(features))
+        return self._memberships(queries, len(rows), executor)
 
     def entity_vectors(self) -> Floats:
         """Give unit vectors from the leading singular vectors of types, roles, links and words."""
@@ -175,10 +175,10 @@ class StackedTypeModel(Model):
         return lru_cache(_CACHED_BLOCKS)(self.extractor.block)
 
     def _memberships(
-        self, batches: list[Queries], rows: int, executor: Executor | None = None
+        self, queries: Queries, rows: int, executor: Executor | None = None
     ) -> Memberships:
         shared = self.extractor.block if executor else self._solved_block, self.networks
-        jobs = list(by_block(batches).items())
+        jobs = [(block, queries[at]) for block, at in positions_by_group(queries.blocks).items()]
         parts = (executor or Executor()).map("Refining", _score_queries, shared, jobs)
         return self.calibrator.memberships(PairScores.concatenate([*parts]), self.extractor, rows)
 
@@ -186,8 +186,8 @@ class StackedTypeModel(Model):
         extractor = self.extractor
         scored = entities[extractor.is_target[entities] | (extractor.type_counts[entities] > 0)]
         asked = None if wanted is None else wanted[scored]
-        batches = extractor.graph_queries(scored, top=top, wanted=asked)
-        found = self._memberships(batches, len(self.facts.entities))
+        queries = extractor.graph_queries(scored, top=top, wanted=asked)
+        found = self._memberships(queries, len(self.facts.entities))
         return Memberships.merge([self.of_targets(found), self._unscored(entities)])
 
     def _unscored(self, entities: Ints) -> Memberships:
@@ -217,12 +217,12 @@ class StackedTypeModel(Model):
 
 def _score_shard(shared: tuple[FeatureExtractor, Networks, int], shard: Shard) -> PairScores:
     extractor, networks, top = shared
-    job = shard.block, extractor.shard_queries(shard, top=top)
+    job = shard.block, extractor.graph_queries(shard.entities, top=top).in_block(shard.block)
     return _score_queries((extractor.block, networks), job)
 
 
 def _score_queries(
-    shared: tuple[Callable[[int], Block], Networks], job: tuple[int, list[Queries]]
+    shared: tuple[Callable[[int], Block], Networks], job: tuple[int, Queries]
 ) -> PairScores:
-    (solve, networks), (block, batches) = shared, job
-    return networks.score(solve(block).pair_features(batches))
+    (solve, networks), (block, queries) = shared, job
+    return networks.score(solve(block).pair_features(queries))

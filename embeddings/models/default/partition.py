@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -58,28 +59,32 @@ class Router:
 
     def route(self, features: EntityFeatures) -> Ints:
         """Give the block that each entity is most like."""
-        if len(self.centres) == 1:
+        if len(self.centres) == 1 or not len(features):
             return np.zeros(len(features), np.int32)
-        return self._index.nearest(self.project(features))
+        return np.concatenate([self._index.nearest(points) for points in self.project(features)])
 
     def route_assertions(self, features: EntityFeatures) -> Sparse:
         """Give entity × class, with one more than the entity's block without that type."""
         blocks = features.types.astype(np.int32)
         if len(self.centres) == 1:
             return blocks
-        directions, rest = self._directions["types"], self._project_rest(features)
-        sums, others = features.types @ directions, np.diff(blocks.indptr) - 1
-        entities = blocks.tocoo().row
-        for chunk in split(blocks.nnz, CHUNK):
-            rows = entities[chunk]
-            types = sums[rows] - directions[blocks.indices[chunk]]
-            blocks.data[chunk] += self._index.nearest(_with_types(rest[rows], types, others[rows]))
+        directions = self._directions["types"]
+        for chunk in split(len(features), CHUNK):
+            part, places = features[chunk], slice(*blocks.indptr[[chunk.start, chunk.stop]])
+            rows, others = part.types.tocoo().row, np.diff(part.types.indptr) - 1
+            sums, rest = part.types @ directions, self._project_rest(part)
+            for some in split(len(rows), CHUNK):
+                at, without = rows[some], directions[part.types.indices[some]]
+                points = _with_types(rest[at], sums[at] - without, others[at])
+                blocks.data[places][some] += self._index.nearest(points)
         return blocks
 
-    def project(self, features: EntityFeatures) -> Floats:
-        """Give a point for each entity."""
-        sums = features.types @ self._directions["types"]
-        return _with_types(self._project_rest(features), sums, np.diff(features.types.indptr))
+    def project(self, features: EntityFeatures) -> Iterator[Floats]:
+        """Give a point for each entity, some entities at a time."""
+        for chunk in split(len(features), CHUNK):
+            part = features[chunk]
+            sums, counts = part.types @ self._directions["types"], np.diff(part.types.indptr)
+            yield _with_types(self._project_rest(part), sums, counts)
 
     def _project_rest(self, features: EntityFeatures) -> Floats:
         roles = unit_rows(features.roles) @ self._directions["roles"]
@@ -138,7 +143,8 @@ class Partition:
         router = Router(np.zeros((1, _DIMENSIONS), np.float32), idf(features.words), widths)
         members = typed[None]
         if len(typed) > size:
-            points, random = unit_rows(router.project(features)[typed]), np.random.default_rng(0)
+            points = np.concatenate([*map(unit_rows, router.project(features[typed]))])
+            random = np.random.default_rng(0)
             clusters, rows = overlapping_blocks(points, size, random, own_share=_OWN_SHARE)
             router = Router(centres_of(points, clusters), router.word_weights, widths)
             members = typed[np.stack(rows)]

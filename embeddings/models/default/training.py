@@ -36,8 +36,14 @@ _CEILING_SPREAD = 0.2
 #: Added to the variances in whitening, so that nearly collinear features are not blown up.
 _WHITENING_RIDGE = 0.05
 _WARM_UP_STEPS = 30
+#: Each feature gets noise of this share of its range, over the root of the number of asserted
+#: examples. Among entities that look alike, leaving one out lowers a member's counts a little and a
+#: non-member's not at all, and a network must not learn to read that. Large data needs none.
+_INPUT_NOISE = 1.0
+#: The scaling of the input is estimated from about this many examples.
+_SCALING_SAMPLE = 50_000
 #: This many batches are copied out of the chunks at once, which bounds memory.
-_BATCHES_AT_ONCE = 128
+_BATCHES_AT_ONCE = 64
 _ADAM_DEFAULTS: dict[str, Any] = {
     "fused": True,
     "beta1": 0.9,
@@ -78,12 +84,18 @@ class TrainingSet:
     chunks: Sequence[Examples]
     among: Sequence[Bools | Floats]
 
+    def __iter__(self) -> Iterator[tuple[Examples, Bools | Floats]]:
+        return zip(self.chunks, self.among, strict=True)
+
     @cached_property
-    def sizes(self) -> tuple[float, int]:
-        """The expected number of examples in an epoch, and the number of asserted ones."""
-        parts = list(zip(self.chunks, self.among, strict=True))
-        expected = sum(float(sampling_rates(chunk) @ kept) for chunk, kept in parts)
-        return expected, sum(int(chunk.asserted @ (kept > 0).astype(int)) for chunk, kept in parts)
+    def epoch_size(self) -> float:
+        """The expected number of examples in an epoch."""
+        return sum(float(sampling_rates(chunk) @ kept) for chunk, kept in self)
+
+    @cached_property
+    def positives(self) -> Ints:
+        """The class of each asserted example."""
+        return np.concatenate([chunk.classes[chunk.asserted & (kept > 0)] for chunk, kept in self])
 
     def draw(self, random: np.random.Generator, parts: int) -> Iterator[Examples]:
         """Sample the examples of one epoch, in some random parts that are copied one at a time."""
@@ -91,7 +103,7 @@ class TrainingSet:
             (parts * random.random(len(chunk)) / (sampling_rates(chunk) * kept + 1e-30))
             .clip(max=parts)
             .astype(np.int16)
-            for chunk, kept in zip(self.chunks, self.among, strict=True)
+            for chunk, kept in self
         ]
         for part in range(parts):
             rows = (np.flatnonzero(each == part) for each in drawn)
@@ -113,13 +125,12 @@ def _train_twice(
     among = [1 / thinning_rates(p) if partial else p.is_candidate & ~p.partial for p in chunks]
     seen = [kept * ~np.isin(p.rows, held_out) for p, kept in zip(chunks, among, strict=True)]
     everything = TrainingSet(chunks, among)
-    sample = next(everything.draw(random, 1))
-    network = initialize(sample, classes, ceiling, config, random, 1 / sampling_rates(sample))
-    del sample
+    sample = next(everything.draw(random, int(everything.epoch_size) // _SCALING_SAMPLE + 1))
+    network = initialize(sample, classes, ceiling, config, random, everything)
     trained = []
     phases = zip((TrainingSet(chunks, seen), everything), config.epochs, config.steps, strict=True)
     for examples, most, steps in phases:
-        epochs = min(most, math.ceil(steps * config.batch_size / (examples.sizes[0] + 1)))
+        epochs = min(most, math.ceil(steps * config.batch_size / (examples.epoch_size + 1)))
         trained.append(network := train_network(network, examples, epochs, config, device, random))
     return trained
 
@@ -130,25 +141,26 @@ def initialize(
     ceiling: float,
     config: Config,
     random: np.random.Generator,
-    importance: Floats | float = 1,
+    examples: TrainingSet | None = None,
 ) -> MLP:
     """Give a network for features like these, which returns the prior at the right mean level.
 
     :param classes: how many classes there are.
     :param ceiling: the log-odds at which the ceiling on support starts.
-    :param importance: how many examples each stands for.
+    :param examples: those that the pairs are a sample of, if they are not all.
     """
-    sample = pairs.values[:: len(pairs) // 50_000 + 1].astype(np.float64)
+    examples = examples or TrainingSet([pairs], [np.ones(len(pairs), bool)])
+    sample = pairs[:: len(pairs) // _SCALING_SAMPLE + 1].columns(pairs.names).astype(np.float64)
     mean, deviation = sample.mean(axis=0), sample.std(axis=0)
     # A feature that never varies here, such as words in a graph without text, is ignored.
     scale = np.where(deviation > 1e-3, 1 / np.maximum(deviation, 0.05), 0)
     standard = (sample - mean) * scale
     variances, axes = np.linalg.eigh(standard.T @ standard / len(sample))
     whitening = scale[:, None] * (axes / np.sqrt(variances + _WHITENING_RIDGE)) @ axes.T
-    members = np.bincount(pairs.classes[pairs.asserted], minlength=classes)
+    members = np.bincount(examples.positives, minlength=classes)
     frequent = members >= config.class_min_members
     ids, (first, second) = int(frequent.sum()) + 1, config.widths
-    expected = (importance * expit(prior_logits(pairs))).sum()
+    expected = sum(expit(prior_logits(chunk)) @ kept for chunk, kept in examples)
     weights = {
         "first": random.normal(0, (3 * len(mean)) ** -0.5, (len(mean), first)),
         "first_bias": np.zeros(first),
@@ -185,16 +197,19 @@ def train_network(
     No feature depends on its own pair, so this is the pseudo-likelihood of Besag (1975), and every
     assertion is a training example. Unlikely candidates are sampled, with importance weights.
     """
-    count, positives = examples.sizes
+    count, positives = examples.epoch_size, len(examples.positives)
     if positives < _MIN_POSITIVES:
         return network
     batches = math.ceil(max(count / config.batch_size, min(_MIN_STEPS, count / _MIN_BATCH_SIZE)))
     optimizer = Optimizer(network, positives, epochs * batches, config, device)
+    noise = _INPUT_NOISE / math.sqrt(positives) * np.ptp(network.bounds, axis=0)
+    is_small = positives < _MANY_POSITIVES
     for _ in range(epochs):
         for batch in examples.batches(random, batches):
+            jitter = random.standard_normal(batch.values.shape, np.float32) if is_small else 0
             own_weights = random.random(len(batch)) > config.class_dropout
             columns = (
-                network.inputs(batch),
+                network.inputs(batch, noise * jitter),
                 prior_logits(batch),
                 network.class_ids[batch.classes] * own_weights,
                 batch.asserted.astype(np.float32),

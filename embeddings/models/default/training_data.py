@@ -12,11 +12,11 @@ from extensa.embeddings.models.default.features.extractor import FeatureExtracto
 from extensa.embeddings.models.default.features.pairs import (
     Examples,
     PairFeatures,
+    Pairs,
     Queries,
-    by_block,
 )
 from extensa.embeddings.models.default.partition import Shard
-from extensa.kg._base.arrays import Floats, Ints, Sparse
+from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
 from extensa.kg._base.parallel import Executor
 from extensa.kg._base.sparse import indicator
 
@@ -85,12 +85,10 @@ def collect(
     some = held_out.rows[:: len(held_out) // _HELD_OUT_UNTYPED + 1]
     features = extractor.features[some].scaled(types=np.zeros(len(some)))
     untyped = extractor.new_queries(some, features, some, top=config.candidates)
-    dealt = [
-        by_block([each]) for each in (mask_inputs(extractor, typed, random), held_out, untyped)
-    ]
+    shown_otherwise = mask_inputs(extractor, typed, random), held_out, untyped
     seeds = random.integers(2**32, size=len(shards)).tolist()
     jobs = [
-        (shard, [each.get(shard.block, []) for each in dealt], seed)
+        (shard, [each.in_block(shard.block) for each in shown_otherwise], seed)
         for shard, seed in zip(shards, seeds, strict=True)
     ]
     parts = executor.map("Computing features", _features_of_shard, (extractor, top), jobs)
@@ -107,13 +105,13 @@ def collect(
     )
 
 
-def sampling_rates(examples: Examples) -> Floats:
+def sampling_rates(examples: Examples | Pairs) -> Floats:
     """Give the chance of each example to be in an epoch. Unlikely candidates teach little."""
     rates = np.clip(_SAMPLING_FACTOR * examples.candidate_score, _MIN_SAMPLING_RATE, 1)
     return np.where(examples.asserted, 1, rates).astype(np.float32)
 
 
-def thinning_rates(examples: Examples) -> Floats:
+def thinning_rates(examples: Examples | Pairs) -> Floats:
     """Give the chance of each masked pair to be kept in memory for training."""
     return (_KEPT_EPOCHS * sampling_rates(examples)).clip(max=1)
 
@@ -141,10 +139,15 @@ def mask_inputs(extractor: FeatureExtractor, typed: Ints, random: np.random.Gene
     entities = np.concatenate(draws)
     features = extractor.features[entities]
     some_types, links, text = np.repeat(list(_MASKS), list(map(len, draws)), axis=0).T
-    kept = np.repeat(some_types * random.random(len(entities)), np.diff(features.types.indptr))
-    types = thin(features.types, kept, random)
     shown = {"links": links, "text": text, "name": text & (random.random(len(text)) < _NAMED_SHARE)}
-    features = replace(features, types=types).scaled(
+
+    def some_of(part: Sparse, shares: Floats) -> Sparse:
+        return thin(part, np.repeat(shares, np.diff(part.indptr)), random)
+
+    types = some_of(features.types, some_types * random.random(len(entities)))
+    # A text that comes alone is often just a few words.
+    words = some_of(features.words, np.where(links, 1, random.uniform(0.2, 1.5, len(entities))))
+    features = replace(features, types=types, words=words).scaled(
         **{name: shown[group.source] for name, group in FEATURE_GROUPS.items() if name != "types"}
     )
     top = extractor.config.masked_candidates
@@ -152,18 +155,19 @@ def mask_inputs(extractor: FeatureExtractor, typed: Ints, random: np.random.Gene
 
 
 def _features_of_shard(
-    shared: tuple[FeatureExtractor, int], job: tuple[Shard, list[list[Queries]], int]
+    shared: tuple[FeatureExtractor, int], job: tuple[Shard, list[Queries], int]
 ) -> tuple[list[PairFeatures], ...]:
     (extractor, top), (shard, (masked, held_out, untyped), seed) = shared, job
     block, random = extractor.block(shard.block), np.random.default_rng(seed)
 
-    def thinned(pairs: PairFeatures) -> PairFeatures:
+    def thinned(pairs: Pairs) -> Bools:
         kept = random.random(len(pairs)) < thinning_rates(pairs)
-        return pairs[kept & pairs.is_candidate & ~pairs.in_input]
+        return kept & pairs.is_candidate & ~pairs.in_input
 
+    unmasked = extractor.graph_queries(shard.entities, top=top).in_block(shard.block)
     return (
-        list(block.pair_features(extractor.shard_queries(shard, top=top))),
-        list(map(thinned, block.pair_features(masked))),
+        list(block.pair_features(unmasked)),
+        list(block.pair_features(masked, thinned)),
         list(block.pair_features(held_out)),
         list(block.pair_features(untyped)),
     )

@@ -19,7 +19,7 @@ def around(centres, count, random):
 @pytest.mark.parametrize(("count", "size"), [(51, 50), (400, 50), (3000, 20)])
 def test_each_block_is_full_and_holds_its_cluster(spread, count, size):
     random = np.random.default_rng(count)
-    points = (1 + spread * random.normal(size=(count, 32))).astype(np.float32)
+    points = unit_rows(1 + spread * random.normal(size=(count, 32)))
     clusters, members = overlapping_blocks(points, size, random, own_share=0.7)
     assert np.bincount(clusters).max() <= 0.7 * size
     for number, rows in enumerate(members):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -12,16 +13,22 @@ from sklearn.linear_model import Ridge as ReferenceRidge
 
 from extensa.embeddings.models.base import Vectors
 from extensa.embeddings.models.default.config import Config
+from extensa.embeddings.models.default.features import association_rules
 from extensa.embeddings.models.default.features.association_rules import (
     AssociationRules,
     sample_features,
     symlog,
 )
+from extensa.embeddings.models.default.features.candidates import (
+    ClassColumns,
+    PairIndex,
+    best_classes,
+)
 from extensa.embeddings.models.default.features.extractor import FeatureExtractor
 from extensa.embeddings.models.default.features.kernel_ridge import InnerProducts, KernelRidge
 from extensa.embeddings.models.default.features.kernels import Kernels
 from extensa.embeddings.models.default.features.knn import POWERS, KernelNeighbors
-from extensa.embeddings.models.default.features.pairs import PairFeatures, by_block
+from extensa.embeddings.models.default.features.pairs import PairFeatures
 from extensa.embeddings.models.default.features.symmetric_matrix import invert
 from extensa.kg._base.parallel import Executor
 
@@ -29,31 +36,35 @@ seeds = st.integers(0, 10_000)
 
 
 @pytest.mark.parametrize("types_in_kernel", [True, False])
-def test_ridge_equals_a_refit_without_the_class_and_the_member(types_in_kernel):
+@pytest.mark.parametrize(("count", "classes"), [(150, 5), (12, 20)])
+def test_ridge_equals_a_refit_without_the_class_and_the_member(types_in_kernel, count, classes):
     random = np.random.default_rng(0)
-    types, others = (random.random((150, 5)) < 0.3) * 1.0, random.normal(size=(150, 8))
-    query_types, query_others = np.array([[1.0, 0, 1, 0, 0]]), random.normal(size=(1, 8))
+    types, others = (random.random((count, classes)) < 0.3) * 1.0, random.normal(size=(count, 8))
+    query_types, query_others = (np.arange(classes)[None] % 2) * 1.0, random.normal(size=(1, 8))
 
     def kernel(left_types, left_others):
         products = left_others @ others.T + types_in_kernel * left_types @ types.T
         return products.astype(np.float32)
 
     def refit(row_types, row_others, without):
-        rows = np.arange(150) != without
-        for class_ in range(5):
-            seen = (np.arange(5) != class_) * types_in_kernel
+        rows = np.arange(count) != without
+        for class_ in range(classes):
+            seen = (np.arange(classes) != class_) * types_in_kernel
             model = ReferenceRidge(3, fit_intercept=False)
             model.fit(np.c_[types * seen, others][rows], types[rows, class_])
             yield model.predict([np.r_[row_types * seen, row_others]])[0]
 
     sparse = csr_array(types.astype(np.float32))
     ridge = KernelRidge(kernel(types, others), sparse, penalty=3, types_in_kernel=types_in_kernel)
-    expected = list(refit(types[7], others[7], without=7))
-    assert ridge.predict_members(np.array([7]))[0] == pytest.approx(expected, abs=1e-3)
+    member = np.array([7])
+    for shown in (types[member], 1 - types[member], 0 * types[member]):
+        found = ridge.predict_members(member, csr_array(shown.astype(np.float32)))
+        assert found[:, 0] == pytest.approx(list(refit(shown[0], others[7], 7)), abs=1e-3)
     for without in (-1, 7):
-        found = ridge.predict(kernel(query_types, query_others), query_types, np.array([without]))
+        row = kernel(query_types, query_others)
+        found = ridge.predict(row, csr_array(query_types), np.array([without]))
         expected = list(refit(query_types[0], query_others[0], without))
-        assert found[0] == pytest.approx(expected, abs=1e-3)
+        assert found[:, 0] == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("size", [1, 65, 337, 1500])
@@ -71,10 +82,11 @@ def test_the_vote_is_taken_without_the_class_and_the_member(seed):
     random = np.random.default_rng(seed)
     types, others = (random.random((14, 4)) < 0.4) * 1.0, random.random((14, 3))
     kernel = types @ types[:12].T + others @ others[:12].T + 1
-    selves, candidates = np.r_[np.arange(12), -1, -1], np.tile([0, 1, 2, 3, -1], (14, 1))
+    selves, (rows, classes) = np.r_[np.arange(12), -1, -1], np.indices((14, 5)).reshape(2, -1)
     found = KernelNeighbors(csr_array(types[:12]), kernel.diagonal()).pair_features(
-        kernel, selves, candidates, np.c_[types, np.zeros(14)] > 0
+        kernel.T, selves, rows, classes, np.c_[types, np.zeros(14)].ravel() > 0
     )
+    found = {name: values.reshape(14, 5) for name, values in found.items()}
     for power, (entity, class_) in product(POWERS, np.ndindex(14, 4)):
         blind = types[entity] * (np.arange(4) != class_)
         likeness = types[:12] @ blind + others[:12] @ others[entity] + 1
@@ -101,24 +113,43 @@ def test_names_are_alike_by_their_spelling_and_codes_are_not(facts_of):
 def test_inner_products_equal_the_dense_ones(seed, density):
     members = random_array((130, 40), density=density, format="csr", rng=seed)
     rows = random_array((7, 40), density=0.3, format="csr", rng=seed + 1)
-    assert np.allclose(InnerProducts(members)(rows), rows.toarray() @ members.toarray().T)
+    products, dense = InnerProducts(members), members.toarray()
+    assert np.allclose(products(rows), rows.toarray() @ dense.T)
+    assert np.allclose(products.of_members(), dense @ dense.T)
 
 
-@given(seeds)
-def test_the_best_rule_is_counted_without_the_entity(seed):
+@given(seeds, st.sampled_from([30, 10_000]))
+def test_rules_are_counted_without_the_entity(seed, at_once):
     random = np.random.default_rng(seed)
     features, types = random.random((20, 6)) < 0.4, random.random((20, 4)) < 0.4
     sparse, own = csr_array(features.astype(np.float32)), types.astype(np.float32)
     rules = AssociationRules.count(sparse, csr_array(own), 256, Executor())
-    typed = types.any(axis=1)
-    candidates = np.tile(np.arange(4), (20, 1))
-    selves = csr_array(features * typed[:, None])
-    found = rules.pair_features(sparse, selves, candidates, own, own.sum(axis=0) - own)["best"]
-    for entity, class_ in np.ndindex(20, 4):
-        others = typed & (np.arange(20) != entity)
-        holders = [features[:, f] & others for f in np.flatnonzero(features[entity])]
-        expected = max((types[h, class_].sum() / (h.sum() + 2) for h in holders), default=0)
-        assert found[entity, class_] == pytest.approx(expected, abs=1e-6)
+    typed, pairs = types.any(axis=1), PairIndex(*np.indices((20, 4)).reshape(2, -1), 4)
+    selves, sizes = csr_array(features * typed[:, None]), (own.sum(axis=0) - own).ravel()
+    with patch.object(association_rules, "_RULES_AT_ONCE", at_once):
+        found = rules.pair_features(sparse, selves, pairs, own.ravel(), own.ravel(), sizes)
+    for pair, (entity, class_) in enumerate(np.ndindex(20, 4)):
+        holders = features.T & typed & (np.arange(20) != entity)
+        hits, has = (holders & types[:, class_]).sum(axis=1), features[entity]
+        confidence = (hits / (holders.sum(axis=1) + 2))[has]
+        lacks = ((hits[~has] / (sizes[pair] + 1)) ** 4).sum()
+        assert found["best"][pair] == pytest.approx(confidence.max(initial=0), abs=1e-6)
+        assert found["squares"][pair] == pytest.approx(symlog(confidence @ confidence), abs=1e-4)
+        assert found["lacks"][pair] == pytest.approx(symlog(lacks, 0.1), abs=1e-4)
+
+
+@given(seeds, st.integers(0, 9))
+def test_each_query_gets_its_wanted_classes_and_just_enough_others(seed, top):
+    random = np.random.default_rng(seed)
+    scores, (shown, wanted) = random.random((5, 8)), random.random((2, 5, 8)) < 0.3
+    columns = ClassColumns(random.permutation(8), 8)
+    rows, classes, found, _ = best_classes(
+        columns.dense(csr_array(scores)), columns, csr_array(shown), csr_array(wanted), top
+    )
+    assert found.tolist() == scores[rows, classes].tolist()
+    for row in range(5):
+        others = [c for c in np.argsort(-scores[row]) if not (shown | wanted)[row, c]]
+        assert sorted(classes[rows == row]) == sorted([*wanted[row].nonzero()[0], *others[:top]])
 
 
 def named(facts):
@@ -131,11 +162,11 @@ def extractor_of(facts, vectors=None, **config):
     return FeatureExtractor.from_facts(facts, vectors, Config(**config), Executor())
 
 
-def features_of(extractor, batches):
+def features_of(extractor, queries):
     chunks = [
         pairs
-        for block, queries in by_block(batches).items()
-        for pairs in extractor.block(block).pair_features(queries)
+        for block in np.unique(queries.blocks)
+        for pairs in extractor.block(block).pair_features(queries.in_block(block))
     ]
     return PairFeatures.concatenate(chunks)
 
@@ -171,7 +202,7 @@ def test_an_assertion_is_no_evidence_for_itself(world, limit, block_size):
         queries = extractor.graph_queries(np.array([entity]), top=0, wanted=wanted)
         pairs = features_of(extractor, queries)
         (row,) = np.flatnonzero(pairs.classes == class_)
-        return np.r_[pairs.values[row].astype(float), pairs.partial[row]]
+        return np.r_[pairs.columns(pairs.names)[row], pairs.partial[row]]
 
     pairs = [(0, 0), (0, 3), (7, 4), (8, 23), (8, 7), (30, 11), (40, 0), (41, 8), (42, 0), (44, 0)]
     if block_size < 120:
@@ -191,7 +222,7 @@ def test_a_hub_gets_the_same_features_in_any_batch(world):
     def of_last(*entities):
         pairs = features_of(extractor, extractor.graph_queries(np.array(entities), top=24))
         pairs = pairs[pairs.rows == entities[-1]]
-        return pairs.values[np.argsort(pairs.classes)].astype(float)
+        return pairs.columns(pairs.names)[np.argsort(pairs.classes)]
 
     for batch in ([0, 50], [1, 2, 3, 50], range(51)):
         assert of_last(*batch) == pytest.approx(of_last(50), abs=0.005)
@@ -207,7 +238,7 @@ def test_an_entity_with_masked_input_is_scored_like_a_new_one(world):
         extractor = extractor_of(replace(facts, types=types), vectors)
         shown = extractor.features[np.array([5])].scaled(types=np.zeros(1), **masked)
         queries = extractor.new_queries(np.array([0]), shown, np.array([excluded]), top=24)
-        pairs = features_of(extractor, [queries])
+        pairs = features_of(extractor, queries)
         # The entity's neighbours still see its types, in the rules from them to other classes.
         names = [name for name in pairs.names if not name.startswith("paths:")]
         return pairs.columns(names)[np.argsort(pairs.classes)].astype(float)

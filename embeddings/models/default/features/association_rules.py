@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -9,14 +10,18 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from extensa.embeddings.models.default.features.candidates import PairIndex
 from extensa.kg._base.arrays import Floats, Ints, Sparse
-from extensa.kg._base.pairs import rank_in_group
+from extensa.kg._base.pairs import pack, rank_in_group
 from extensa.kg._base.parallel import Executor, split
+from extensa.kg._base.sparse import select_columns
 
 #: A rule at least this confident nominates its class as a candidate.
 _MIN_CONFIDENCE = 0.15
 #: 2³² / φ. Multiplying by it shuffles column numbers evenly (Knuth's multiplicative hash).
 _HASH_FACTOR = np.uint32(2654435761)
+#: This many rules are aggregated at once, which keeps the arrays in the processor's cache.
+_RULES_AT_ONCE = 150_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,78 +68,61 @@ class AssociationRules:
         typed = (np.diff(types.indptr) > 0).astype(np.float32)
         return cls(counts, holders @ typed, features is types, limit)
 
-    def nominate(self, features: Sparse, own: Sparse) -> Sparse:
-        """Sum the squared confidence of the stronger rules from each entity to each class.
-
-        :param own: the entities' memberships that the counts include.
-        """
-        outsider, difference = (features @ votes for votes in self._votes)
-        summed: Sparse = outsider + difference.multiply(own)
-        return summed
-
     def pair_features(
-        self, shown: Sparse, counted: Sparse, candidates: Ints, own: Floats, sizes: Floats
+        self,
+        shown: Sparse,
+        counted: Sparse,
+        pairs: PairIndex,
+        own: Floats,
+        known: Floats,
+        sizes: Floats,
     ) -> dict[str, Floats]:
-        """Aggregate the rules from each entity to each of its candidate classes.
+        """Aggregate the rules from the entity of each pair to its class.
 
         :param shown: what is shown of each entity.
         :param counted: what the counts hold of it: all that and perhaps more, or nothing.
-        :param candidates: entity × candidate, like the results and the next two.
-        :param own: whether the counts include that membership.
+        :param own: for each pair, whether the counts include that membership.
+        :param known: whether the class is among the entity's shown types.
         :param sizes: how many other members the class has.
         """
-        table = self._look_up(shown, candidates)
-        rows, is_counted = table.rows, np.diff(counted.indptr) > 0
-        hits = np.maximum(table.counts - own[rows], 0)
-        totals = (self.totals[table.features.indices] - is_counted[rows])[:, None]
-        confidence = hits / (totals + 2)
-        cosine = confidence * hits / (sizes[rows] + 1)
-        usable = np.diff(table.features.indptr)[:, None].astype(np.float32)
-        if self.from_types:
-            itself = table.features.indices[:, None] == candidates[rows]
-            usable = np.minimum(usable - table.sum(itself.astype(np.float32)), self.limit)
-        first = table.max(confidence)
+        shown, degrees = sample_features(shown, self.limit), np.diff(counted.indptr)[pairs.rows]
+        members, is_counted = np.flatnonzero(own), (degrees > 0).astype(np.float32)
+        of_hub = degrees[members] > self.limit
+        table = _RuleTable(self, pairs, shown, counted[np.diff(counted.indptr) <= self.limit])
+        sums = np.zeros((8, len(own)), np.float32)
+        for at, counts, totals in table.rules(shown, np.arange(len(own))):
+            sums[:, at] = _aggregate(np.maximum(counts - own[at], 0), totals - is_counted[at])
+        first, second, surest, total, squares, best_cosine, cosines, has = sums
         # Σ P(f | c)⁴ singles out the features that nearly all other members have.
-        whole = table if counted is shown else self._look_up(counted, candidates)
-        added = whole.sum(_increment(whole.counts))
-        hubs = np.flatnonzero(np.diff(counted.indptr) > self.limit)
-        if len(hubs):
-            added[hubs] = self._increments(counted[hubs], candidates[hubs])
-        typical = self._fourth_power_sums[candidates] - own * added
-        has, scale = table.sum(_fourth(hits)), 1 / _fourth(sizes + 1)
+        typical = self._fourth_power_sums[pairs.classes]
+        for at, counts, _ in table.rules(counted, members[~of_hub]):
+            typical[at] -= _increment(counts).sum(axis=0)
+        if len(at := members[of_hub]):
+            typical[at] -= self._increments(counted, pairs.rows[at], pairs.classes[at])
+        usable = np.diff(shown.indptr).astype(np.float32)[pairs.rows] - known * self.from_types
+        scale = 1 / _fourth(sizes + 1)
         return {
             "best": first,
             "log best": symlog(first),
-            "second": symlog(table.max(confidence * (confidence < first[rows]))),
-            "surest": -np.log1p(-table.max(hits / (totals + 0.5))),
-            "mean": symlog(table.sum(confidence) / (usable + 0.1)),
-            "squares": symlog(table.sum(confidence**2)),
-            "best cosine": symlog(table.max(cosine), 0.003),
-            "cosines": symlog(table.sum(cosine), 0.003),
+            "second": symlog(second),
+            "surest": -np.log1p(-surest),
+            "mean": symlog(total / (usable + 0.1)),
+            "squares": symlog(squares),
+            "best cosine": symlog(best_cosine / (sizes + 1), 0.003),
+            "cosines": symlog(cosines / (sizes + 1), 0.003),
             "lacks": symlog(np.maximum(typical - has, 0) * scale, 0.1),
             "has": symlog(has * scale, 0.1),
         }
 
-    def _look_up(self, features: Sparse, candidates: Ints) -> _RuleTable:
-        # Types get a spare, which stands in for the candidate itself where that is in the sample.
-        features = sample_features(features, self.limit + self.from_types)
-        rows = features.tocoo().row
-        distinct, feature_places = np.unique(features.indices, return_inverse=True)
-        classes, class_places = np.unique(candidates, return_inverse=True)
-        dense = self.counts[distinct][:, classes].toarray()
-        counts = dense.take(feature_places[:, None] * len(classes) + class_places[rows])
-        table = _RuleTable(features, rows, counts)
-        if (full := np.diff(features.indptr) > self.limit).any():
-            spares = _hash_ranks(features) == self.limit
-            counts[spares] *= table.max(features.indices[:, None] == candidates[rows])[full]
-        return table
-
-    def _increments(self, features: Sparse, candidates: Ints) -> Floats:
-        """Give what entities add to :attr:`_fourth_power_sums` as members, with no sampling."""
-        distinct = np.unique(features.indices)
+    def _increments(self, features: Sparse, rows: Ints, classes: Ints) -> Floats:
+        """Give what some rows add to :attr:`_fourth_power_sums` as members, with no sampling."""
+        entities, places = np.unique(rows, return_inverse=True)
+        distinct = np.unique((features := features[entities]).indices)
         increments = self.counts[distinct]
         increments.data = _increment(increments.data)
-        return np.take_along_axis((features[:, distinct] @ increments).toarray(), candidates, 1)
+        return np.asarray(
+            (select_columns(features, distinct) @ increments).toarray()[places, classes]
+        )
 
     @cached_property
     def _fourth_power_sums(self) -> Floats:
@@ -142,9 +130,8 @@ class AssociationRules:
         sums = np.bincount(counts.indices, _fourth(counts.data.astype(float)), counts.shape[1])
         return sums.astype(np.float32)
 
-    @cached_property
-    def _votes(self) -> list[Sparse]:
-        """The squared confidence of the stronger rules, and how it differs for a member."""
+    def votes(self) -> list[Sparse]:
+        """Give the squared confidence of the stronger rules, and how it differs for a member."""
         counts = self.counts
         least = np.repeat(_MIN_CONFIDENCE * (self.totals + 1), np.diff(counts.indptr))
         strong = np.flatnonzero(counts.data >= least)
@@ -158,32 +145,52 @@ class AssociationRules:
         ]
 
 
-@dataclass(frozen=True, eq=False)
 class _RuleTable:
-    """For each feature of each entity, its counts with the entity's candidates."""
+    """The counts of the features of some entities with the classes of some pairs, densely."""
 
-    features: Sparse
-    rows: Ints
-    counts: Floats
+    def __init__(self, rules: AssociationRules, pairs: PairIndex, *features: Sparse) -> None:
+        self._features = np.unique(np.concatenate([each.indices for each in features]))
+        counts = rules.counts[self._features]
+        # The last row is a feature that nobody has, which pads the entities that have fewer.
+        counts.resize(len(self._features) + 1, counts.shape[1])
+        self._counts, self._pairs = pairs.columns.dense(counts), pairs
+        self._totals = np.append(rules.totals[self._features], np.float32(1))
 
-    def sum(self, values: Floats) -> Floats:
-        """Add up values like the counts over each entity's features."""
-        return np.asarray(self._adder @ values)
+    def rules(self, features: Sparse, pairs: Ints) -> Iterator[tuple[Ints, Floats, Floats]]:
+        """Give ascending pairs in groups, each with ``n(f, c)`` and ``n(f)`` as feature × pair.
 
-    def max(self, values: Floats) -> Floats:
-        """Take the highest of such values for each entity, or 0."""
-        starts = self.features.indptr
-        some = np.diff(starts) > 0
-        result = np.zeros((len(some), values.shape[1]), np.float32)
-        result[some] = np.maximum.reduceat(values, starts[:-1][some])
-        return result
+        A group's entities have about as many features, so little of it is padding.
+        """
+        lengths, padding = np.diff(features.indptr), len(self._features)
+        places = np.append(np.searchsorted(self._features, features.indices), padding)
+        pairs = pairs[lengths[self._pairs.rows[pairs]] > 0]
+        pairs = pairs[np.argsort(-lengths[self._pairs.rows[pairs]].astype(np.int16), kind="stable")]
+        while len(pairs):
+            longest = lengths[self._pairs.rows[pairs[0]]]
+            group, pairs = np.split(pairs, [_RULES_AT_ONCE // longest + 1])
+            is_first = np.diff(self._pairs.rows[group], prepend=-1) != 0
+            rows, of_pair = self._pairs.rows[group[is_first]], is_first.cumsum() - 1
+            steps = np.arange(longest)[:, None]
+            held = places[np.where(steps < lengths[rows], features.indptr[rows] + steps, -1)]
+            cells = (held * self._counts.shape[1]).take(of_pair, axis=1)
+            cells += self._pairs.places[group]
+            yield group, self._counts.take(cells), self._totals[held].take(of_pair, axis=1)
 
-    @cached_property
-    def _adder(self) -> Sparse:
-        features, count = self.features, len(self.rows)
-        return csr_array(
-            (features.data, np.arange(count), features.indptr), (features.shape[0], count)
-        )
+
+def _aggregate(hits: Floats, totals: Floats) -> list[Floats]:
+    """Reduce ``n(f, c)`` and ``n(f)`` over the features. Cosines still lack their ``n(c)``."""
+    confidence = hits / (totals + 2)
+    first, cosine, squares = confidence.max(axis=0), confidence * hits, np.square(hits)
+    return [
+        first,
+        (confidence * (confidence < first)).max(axis=0),
+        (hits / (totals + 0.5)).max(axis=0),
+        confidence.sum(axis=0),
+        np.einsum("ij,ij->j", confidence, confidence),
+        cosine.max(axis=0),
+        cosine.sum(axis=0),
+        np.einsum("ij,ij->j", squares, squares),
+    ]
 
 
 def symlog(values: Floats, scale: float = 0.01) -> Floats:
@@ -195,19 +202,11 @@ def sample_features(features: Sparse, limit: int) -> Sparse:
     """Keep the ``limit`` columns of each row with the lowest hash, whatever the other rows hold."""
     if np.diff(features.indptr).max(initial=0) <= limit:
         return features
-    kept = features.copy()
-    kept.data *= _hash_ranks(features) < limit
+    rows, kept = features.tocoo().row, features.copy()
+    order = np.argsort(pack(rows, features.indices.astype(np.uint32) * _HASH_FACTOR))
+    kept.data[order] *= rank_in_group(rows) < limit
     kept.eliminate_zeros()
     return kept
-
-
-def _hash_ranks(features: Sparse) -> Ints:
-    rows = features.tocoo().row
-    ranks = np.empty(len(rows), np.int64)
-    ranks[np.lexsort((features.indices.astype(np.uint32) * _HASH_FACTOR, rows))] = rank_in_group(
-        rows
-    )
-    return ranks
 
 
 def _fourth(values: Floats) -> Floats:

@@ -2,28 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from extensa.embeddings.models.default.config import Config
 from extensa.embeddings.models.default.features.association_rules import symlog
-from extensa.embeddings.models.default.features.entity import RULE_GROUPS
+from extensa.embeddings.models.default.features.candidates import (
+    ClassColumns,
+    PairIndex,
+    best_classes,
+)
+from extensa.embeddings.models.default.features.entity import RULE_GROUPS, EntityFeatures
 from extensa.embeddings.models.default.features.graph_statistics import GraphStatistics
 from extensa.embeddings.models.default.features.kernel_ridge import KernelRidge
-from extensa.embeddings.models.default.features.kernels import Gram, Kernels
+from extensa.embeddings.models.default.features.kernels import Kernels
 from extensa.embeddings.models.default.features.knn import KernelNeighbors
-from extensa.embeddings.models.default.features.pairs import PairFeatures, Queries
-from extensa.kg._base.arrays import Floats, Ints, Sparse
+from extensa.embeddings.models.default.features.pairs import PairFeatures, Pairs, Queries
+from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
 from extensa.kg._base.sparse import places_in
 
-#: Entities are scored in chunks with at most this many entities, pairs, and rules to look up. That
-#: bounds memory, and spreads scipy's overhead over many entities where each has few features.
-_CHUNK_ENTITIES, _CHUNK_PAIRS, _CHUNK_RULES = 1024, 48_000, 1_500_000
-#: A chunk is scored densely against the classes, in at most this many cells.
-_CHUNK_CELLS = 1_500_000
+#: Queries are scored in chunks with at most this many queries, pairs, and features that start
+#: rules. That bounds memory, and spreads scipy's overhead over many where each has few features.
+_CHUNK_QUERIES, _CHUNK_PAIRS, _CHUNK_FEATURES = 1024, 48_000, 30_000
+#: A chunk is scored densely against the block's classes, in at most this many cells.
+_CHUNK_CELLS = 1_000_000
 #: How much the association rules add to the regressions in the choice of candidates.
 _RULE_WEIGHT = 0.05
+
+
+class _Regressions(NamedTuple):
+    """Member × query by the full kernel, and then class × query by each ridge regression."""
+
+    kernel: Floats
+    full: Floats
+    untyped: Floats
+    ngram: Floats | None = None
 
 
 class Block:
@@ -32,116 +47,123 @@ class Block:
     def __init__(self, statistics: GraphStatistics, members: Ints, config: Config) -> None:
         self._statistics, self._members, self._config = statistics, members, config
         features = statistics.features[members]
-        self._classes = np.unique(features.types.indices)
-        self._types = types = features.types[:, self._classes]
-        self._sizes = types.sum(axis=0)
-        self._frequent = np.flatnonzero(self._sizes >= config.ngram_min_members)
+        sizes = np.bincount(features.types.indices)
+        classes = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+        self._columns = ClassColumns(classes, len(statistics.sizes))
+        self._sizes = sizes[classes].astype(np.float32)
+        self._types = types = features.types[:, classes]
         self._kernels = Kernels(features, statistics.idf)
-        full, untyped, ngram = self._kernels(features)
-        self._neighbors = KernelNeighbors(types, full.diagonal())
-        self._ngram = None
-        if features.char_ngrams.nnz:
-            self._ngram = KernelRidge(ngram, types[:, self._frequent], config.ngram_penalty)
-        self._full = KernelRidge(full, types, config.full_penalty)
+        self._gram, untyped, ngram = self._kernels.of_members()
+        self._neighbors = KernelNeighbors(types, self._gram.diagonal())
+        self._full = KernelRidge(self._gram.copy(), types, config.full_penalty)
         self._untyped = KernelRidge(untyped, types, config.untyped_penalty, types_in_kernel=False)
+        frequent, self._ngram = int((sizes >= config.ngram_min_members).sum()), None
+        if frequent and features.char_ngrams.nnz:
+            self._ngram = KernelRidge(ngram, types, config.ngram_penalty, predicted=frequent)
 
-    def pair_features(self, batches: Iterable[Queries]) -> Iterator[PairFeatures]:
-        """Compute the features of the queries' candidates, a few queries at a time."""
-        most = min(_CHUNK_ENTITIES, _CHUNK_CELLS // len(self._classes) + 1)
-        for queries in batches:
-            widths = np.diff(queries.wanted.indptr)
-            order = np.lexsort((queries.partial, -widths))
-            rules = sum(getattr(queries.features, group).nnz for group in RULE_GROUPS)
-            pairs = min(_CHUNK_PAIRS, _CHUNK_RULES * len(queries) // (rules + 1))
-            while len(order):
-                width = min(int(widths[order[0]]) + queries.top, len(self._statistics.sizes))
-                size = min(most, pairs // max(width, 1) + 1)
-                rows, order = order[:size], order[size:]
-                yield self._pair_features(queries[rows], max(width, 1))
+    def pair_features(
+        self, queries: Queries, keep: Callable[[Pairs], Bools] | None = None
+    ) -> Iterator[PairFeatures]:
+        """Compute the features of the queries' candidates, a few queries at a time.
 
-    def _pair_features(self, queries: Queries, width: int) -> PairFeatures:
-        statistics, shown = self._statistics, queries.features
-        is_counted = queries.exclude_row >= 0
-        counted = shown
-        if not (queries.unmasked and is_counted.all()):
-            groups = dict.fromkeys((*RULE_GROUPS, "texts"), is_counted)
-            counted = statistics.features[queries.exclude_row].scaled(**groups)
-        votes = statistics.nominate(shown, counted.types)
-        largest = np.argpartition(-statistics.sizes, width - 1)[:width]
-        classes = np.unique(
-            np.concatenate([self._classes, votes.indices, queries.wanted.indices, largest])
+        :param keep: tells which of the candidates are needed, if not all are.
+        """
+        features = sum(np.diff(getattr(queries.features, name).indptr) for name in RULE_GROUPS)
+        pairs = np.diff(queries.wanted.indptr) + queries.top * ~queries.assertions_only
+        least = max(1 / _CHUNK_QUERIES, len(self._sizes) / _CHUNK_CELLS)
+        loads = np.maximum(features / _CHUNK_FEATURES, pairs / _CHUNK_PAIRS).clip(least)
+        is_member = places_in(self._members, queries.exclude_row) >= 0
+        is_member &= self._statistics.features.differ_by_types(
+            queries.features, queries.exclude_row
         )
-        excluded, gram = places_in(self._members, queries.exclude_row), self._kernels(shown)
-        local = np.searchsorted(classes, self._classes)
-        full, untyped, ngram = scores = np.zeros((3, len(queries), len(classes)), np.float32)
-        scores[:, :, local] = self._regress(queries, gram, excluded)
-        candidate_score = (full + untyped) / 2
-        candidate_score += _RULE_WEIGHT * np.sqrt(votes[:, classes].toarray().clip(0))
-        wanted = queries.wanted[:, classes].toarray() > 0
-        priority = np.where(wanted, np.inf, candidate_score)
-        places = np.argpartition(-priority, width - 1, axis=1)[:, :width]
+        order = np.argsort(~is_member, kind="stable")
+        chunks = (loads[order].cumsum() - loads[order]).astype(int)
+        for rows in np.split(order, np.unique(chunks, return_index=True)[1])[1:]:
+            yield self._pair_features(queries[rows], int(is_member[rows].sum()), keep)
+
+    def _pair_features(
+        self, queries: Queries, members: int, keep: Callable[[Pairs], Bools] | None
+    ) -> PairFeatures:
+        """Do that for a chunk that starts with some members, which need no kernel."""
+        statistics, shown = self._statistics, queries.features
+        counted = statistics.counted(queries.exclude_row)
+        excluded = places_in(self._members, queries.exclude_row)
+        regressions = self._regress(shown, excluded, members)
+        pairs = self._candidates(queries, counted.types, regressions)
+        if keep:
+            pairs = pairs[keep(pairs)]
+        index = PairIndex(pairs.rows, pairs.classes, len(statistics.sizes))
+        rows, places = pairs.rows, self._columns.places[pairs.classes]
+        own, known = pairs.asserted.astype(np.float32), index.of_matrix(shown.types)
 
         def at(table: Floats) -> Floats:
-            return np.take_along_axis(table, places, axis=1)
+            return np.asarray(table[places.clip(max=len(table) - 1), rows] * (places < len(table)))
 
-        candidates, asserted = classes[places], at(counted.types[:, classes].toarray())
-        in_input = at(shown.types[:, classes].toarray()) > 0
-        block_sizes = np.zeros(len(classes), np.float32)
-        block_sizes[local] = self._sizes
-        is_member = (excluded >= 0)[:, None]
-        others = block_sizes[places] - asserted * is_member + 0.5
+        is_member = (excluded >= 0)[rows].astype(np.float32)
+        others = np.append(self._sizes, np.float32(0))[places] - own * is_member
+        spelling = np.diff(shown.char_ngrams.indptr).astype(np.float32)[rows]
+        ngram = full = at(regressions.full)
+        untyped = at(regressions.untyped)
+        if regressions.ngram is not None:
+            is_read = (others >= self._config.ngram_min_members) & (spelling > 0)
+            ngram = np.where(is_read, at(regressions.ngram), full)
         features = {
-            "ridge": at(full),
-            "log ridge": symlog(at(full)),
-            "untyped ridge": at(untyped),
-            "log untyped ridge": symlog(at(untyped)),
-            "n-gram ridge": at(ngram),
-            "log n-gram ridge": symlog(at(ngram)),
-            "n-gram gain": symlog(at(ngram) - at(full), 0.05),
-            "n-gram count": np.log1p(np.diff(shown.char_ngrams.indptr))[:, None],
-            "share of block": np.log(others / (len(self._members) - is_member)),
-            "share of class": others / (statistics.sizes[candidates] - asserted + 1),
-            **statistics.pair_features(shown, counted, candidates, asserted),
-            **self._neighbors.pair_features(
-                gram.full, excluded, places_in(self._classes, classes)[places], in_input
-            ),
+            "ridge": full,
+            "log ridge": symlog(full),
+            "untyped ridge": untyped,
+            "log untyped ridge": symlog(untyped),
+            "n-gram ridge": ngram,
+            "log n-gram ridge": symlog(ngram),
+            "n-gram gain": symlog(ngram - full, 0.05),
+            "n-gram count": np.log1p(spelling),
+            "share of block": np.log((others + 0.5) / (len(self._members) - is_member)),
+            "share of class": (others + 0.5) / (statistics.sizes[pairs.classes] - own + 1),
+            **statistics.pair_features(shown, counted, index, own, known),
+            **self._neighbors.pair_features(regressions.kernel, excluded, rows, places, known > 0),
         }
-        columns = np.empty((len(features), *candidates.shape), np.float32)
-        for column, values in zip(columns, features.values(), strict=True):
-            column[:] = values
-        cut = at(priority).min(axis=1, keepdims=True) if width < len(statistics.sizes) else -np.inf
-        pairs = PairFeatures(
-            rows=np.repeat(queries.rows, width),
-            classes=candidates.ravel().astype(np.int32),
-            candidate_score=at(candidate_score).ravel(),
-            is_candidate=(at(candidate_score) >= cut).ravel(),
-            asserted=asserted.ravel() > 0,
-            in_input=in_input.ravel() | queries.assertions_only,
-            partial=np.repeat(queries.partial, width),
-            values=columns.reshape(len(features), -1).T.astype(np.float16, order="C"),
-            names=tuple(features),
-        )
-        return pairs[np.isinf(at(priority)).ravel() | ~pairs.in_input]
+        return pairs.with_features(queries.rows[rows], features)
 
-    def _regress(self, queries: Queries, gram: Gram, excluded: Ints) -> list[Floats]:
-        """Give query × class by each kernel. A small class gets the full score for n-grams too.
+    def _regress(self, shown: EntityFeatures, excluded: Ints, members: int) -> _Regressions:
+        """Run the regressions for some queries, of which the first are members."""
+        types, parts = shown.types[:, self._columns.classes], []
+        ridges = self._full, self._untyped, self._ngram
+        if members:
+            rows, given = excluded[:members], types[:members]
+            kernel = self._gram[rows]
+            if (changes := given - self._types[rows]).nnz:
+                kernel += (changes @ self._types.T).toarray()
+            parts.append([kernel.T, *(r.predict_members(rows, given) for r in ridges if r)])
+        if members < len(shown):
+            rows, given, gram = excluded[members:], types[members:], self._kernels(shown[members:])
+            found = (r.predict(k, given, rows) for r, k in zip(ridges, gram, strict=True) if r)
+            parts.append([gram.full.T, *found])
+        return _Regressions(*(np.hstack(tables) for tables in zip(*parts, strict=True)))
 
-        :param excluded: for each query, a member to leave out, or -1.
+    def _candidates(self, queries: Queries, counted: Sparse, regressions: _Regressions) -> Pairs:
+        """Choose classes by the regressions and the rules. Rows are places among the queries.
+
+        :param counted: the types of each query's excluded row.
         """
-        types = queries.features.types[:, self._classes]
-
-        def predict(ridge: KernelRidge, kernel: Floats, shown: Sparse) -> Floats:
-            if queries.unmasked and (excluded >= 0).all():
-                return ridge.predict_members(excluded)
-            return ridge.predict(kernel, shown.toarray(), excluded)
-
-        full = predict(self._full, gram.full, types)
-        ngram, frequent = full.copy(), self._frequent
-        if self._ngram:
-            own = self._types[excluded][:, frequent].toarray() * (excluded >= 0)[:, None]
-            ngram[:, frequent] = np.where(
-                self._sizes[frequent] - own >= self._config.ngram_min_members,
-                predict(self._ngram, gram.ngram, types[:, frequent]),
-                full[:, frequent],
-            )
-        return [full, predict(self._untyped, gram.untyped, types), ngram]
+        shown, sizes = queries.features.types, self._statistics.sizes
+        votes = self._statistics.nominate(queries.features, counted)
+        votes.data = _RULE_WEIGHT * np.sqrt(votes.data.clip(0))
+        # The largest classes make up the number where the block and the rules offer too few.
+        needed = queries.top + np.diff((shown + queries.wanted).indptr).max()
+        largest = self._statistics.by_size[:needed]
+        columns = self._columns.followed_by([votes.indices, queries.wanted.indices, largest])
+        scores = columns.dense(votes)
+        scores[:, : len(self._sizes)] += ((regressions.full + regressions.untyped) / 2).T
+        rows, classes, chosen, is_candidate = best_classes(
+            scores, columns, shown, queries.wanted, queries.top
+        )
+        index, only_wanted = PairIndex(rows, classes, len(sizes)), queries.assertions_only[rows]
+        pairs = Pairs(
+            rows=rows,
+            classes=classes,
+            candidate_score=chosen,
+            is_candidate=is_candidate,
+            asserted=index.of_matrix(counted) > 0,
+            in_input=(index.of_matrix(shown) > 0) | only_wanted,
+            partial=queries.partial[rows],
+        )
+        return pairs[~only_wanted | (index.of_matrix(queries.wanted) > 0)]

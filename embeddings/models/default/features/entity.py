@@ -93,6 +93,17 @@ class EntityFeatures:
     def __getitem__(self, rows: Ints | slice) -> Self:
         return type(self)(*(getattr(self, part.name)[rows] for part in fields(self)))
 
+    def differ_by_types(self, shown: EntityFeatures, rows: Ints) -> Bools:
+        """Tell which partial copies of some rows lack nothing but perhaps types and spelling."""
+        whole = np.ones(len(rows), bool)
+        for name in FEATURE_GROUPS.keys() - {"types", "char_ngrams"}:
+            mine, theirs = getattr(self, name), getattr(shown, name)
+            if FEATURE_GROUPS[name].dense:
+                whole &= mine[rows].any(axis=1) == theirs.any(axis=1)
+            else:
+                whole &= mine.indptr[rows + 1] - mine.indptr[rows] == np.diff(theirs.indptr)
+        return whole
+
     def scaled(self, **factors: Floats | Bools) -> Self:
         """Multiply the rows of the named parts, which blanks those whose factor is 0."""
         parts = {}

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.sparse import vstack
 
 from extensa.embeddings.models.base import Vectors
 from extensa.embeddings.models.default.config import Config
@@ -19,7 +20,7 @@ from extensa.embeddings.models.default.features.entity import (
 )
 from extensa.embeddings.models.default.features.graph_statistics import GraphStatistics
 from extensa.embeddings.models.default.features.pairs import Queries
-from extensa.embeddings.models.default.partition import Partition, Shard
+from extensa.embeddings.models.default.partition import Partition
 from extensa.embeddings.models.default.targets import like_typed_entities, without_overtyped
 from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
 from extensa.kg._base.pairs import pack, unpack
@@ -84,9 +85,7 @@ class FeatureExtractor:
         """Solve a block's regressions."""
         return Block(self.statistics, self.partition.members[number], self.config)
 
-    def graph_queries(
-        self, entities: Ints, *, top: int, wanted: Sparse | None = None
-    ) -> list[Queries]:
+    def graph_queries(self, entities: Ints, *, top: int, wanted: Sparse | None = None) -> Queries:
         """Ask about entities as the graph has them. By default, their assertions are wanted."""
         features, counts = self.features[entities], self.type_counts[entities]
         queries = Queries(
@@ -96,26 +95,21 @@ class FeatureExtractor:
             blocks=self.partition.blocks[entities],
             partial=counts == 0,
             wanted=features.types if wanted is None else wanted,
+            assertions_only=np.zeros(len(entities), bool),
             top=top,
-            unmasked=True,
         )
         return leave_one_out(queries, self.partition.assertion_blocks[entities])
-
-    def shard_queries(self, shard: Shard, *, top: int) -> list[Queries]:
-        """Ask about what a shard's block scores of its entities and their assertions."""
-        batches = self.graph_queries(shard.entities, top=top)
-        return [queries[np.flatnonzero(queries.blocks == shard.block)] for queries in batches]
 
     def new_queries(
         self, rows: Ints, features: EntityFeatures, exclude_row: Ints, *, top: int
     ) -> Queries:
         """Ask about features that no entity has as they are, each in the block most like them."""
         blocks, partial = self.partition.router.route(features), np.ones(len(rows), bool)
-        return Queries(rows, features, exclude_row, blocks, partial, features.types, top)
+        return Queries(rows, features, exclude_row, blocks, partial, features.types, ~partial, top)
 
 
-def leave_one_out(queries: Queries, assertion_blocks: Sparse) -> list[Queries]:
-    """Split off the wanted types that would be scored elsewhere if they were absent.
+def leave_one_out(queries: Queries, assertion_blocks: Sparse) -> Queries:
+    """Give further queries to the wanted types that would be scored elsewhere if they were absent.
 
     Without a type, an entity may fall in another block. Without its only type, it goes to the
     network for unknown types.
@@ -123,24 +117,22 @@ def leave_one_out(queries: Queries, assertion_blocks: Sparse) -> list[Queries]:
     :param assertion_blocks: like the queries' types, with one more than that block in place of 1.
     """
     given = assertion_blocks.multiply(queries.wanted).tocoo()
-    blocks = given.data.astype(np.int32) - 1
-    sole = np.diff(queries.features.types.indptr)[given.row] == 1
-    moved = blocks != queries.blocks[given.row]
-
-    def split_off(which: Ints) -> Queries:
-        keys, rows = np.unique(pack(given.row[which], blocks[which]), return_inverse=True)
-        origins, targets = unpack(keys)
-        wanted = indicator(rows, given.col[which], (len(keys), queries.wanted.shape[1]))
-        return replace(queries[origins], blocks=targets, wanted=wanted, assertions_only=True)
-
-    blank = split_off(np.flatnonzero(sole))
-    blank = replace(
-        blank,
-        features=blank.features.scaled(types=np.zeros(len(blank))),
-        partial=np.ones(len(blank), bool),
-        top=0,
-        unmasked=False,
+    blocks, is_sole = given.data.astype(np.int32) - 1, np.diff(queries.features.types.indptr) == 1
+    moved = is_sole[given.row] | (blocks != queries.blocks[given.row])
+    if not moved.any():
+        return queries
+    rows, classes = given.row[moved], given.col[moved]
+    keys, places = np.unique(pack(rows, blocks[moved]), return_inverse=True)
+    origins, targets = unpack(keys)
+    staying = queries.wanted - indicator(rows, classes, given.shape)
+    origins = np.append(np.arange(len(queries)), origins)
+    is_further = np.arange(len(origins)) >= len(queries)
+    both, is_blank = queries[origins], is_further & is_sole[origins]
+    return replace(
+        both,
+        features=both.features.scaled(types=~is_blank),
+        blocks=np.append(queries.blocks, targets),
+        partial=both.partial | is_blank,
+        wanted=vstack([staying, indicator(places, classes, (len(keys), given.shape[1]))], "csr"),
+        assertions_only=is_further,
     )
-    gone = indicator(given.row[sole | moved], given.col[sole | moved], queries.wanted.shape)
-    rest = replace(queries, wanted=queries.wanted - gone)
-    return [rest, split_off(np.flatnonzero(moved & ~sole)), blank]

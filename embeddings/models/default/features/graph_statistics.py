@@ -6,9 +6,11 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import hstack, vstack
 
 from extensa.embeddings.models.default.config import Config
 from extensa.embeddings.models.default.features.association_rules import AssociationRules, symlog
+from extensa.embeddings.models.default.features.candidates import PairIndex
 from extensa.embeddings.models.default.features.entity import (
     FEATURE_GROUPS,
     RULE_GROUPS,
@@ -43,17 +45,20 @@ class GraphStatistics:
         types = features.types
         self.features = features
         self.sizes: Floats = np.asarray(types.sum(axis=0), np.float32)
+        self.by_size = np.argsort(-self.sizes, kind="stable")
         self.rules = {
             group: AssociationRules.count(
                 getattr(features, group),
                 types,
-                config.rules_per_group,
+                config.max_types if group == "types" else config.rules_per_group,
                 executor,
                 vocabulary.path_classes() if group == "paths" else None,
             )
             for group in RULE_GROUPS
             if getattr(features, group).shape[1]
         }
+        votes = zip(*(rules.votes() for rules in self.rules.values()), strict=True)
+        self._votes = [vstack(each, "csr") for each in votes]
         self.idf = {
             name: idf(getattr(features, name))
             for name, group in FEATURE_GROUPS.items()
@@ -73,69 +78,88 @@ class GraphStatistics:
         self._class_vectors = unit_rows(class_vectors)
         self._text_sums: Floats = types.T @ features.texts
 
+    def counted(self, entities: Ints) -> EntityFeatures:
+        """Give what the counts hold of some typed entities, and nothing for -1."""
+        features = self.features[entities]
+        if (entities >= 0).all():
+            return features
+        return features.scaled(**dict.fromkeys((*RULE_GROUPS, "texts"), entities >= 0))
+
     def nominate(self, shown: EntityFeatures, own: Sparse) -> Sparse:
-        """Give each entity's classes that strong rules point to, with a score."""
-        votes = [rules.nominate(getattr(shown, group), own) for group, rules in self.rules.items()]
-        return sum(votes[1:], votes[0])
+        """Sum the squared confidence of the stronger rules from each entity to each class.
+
+        :param own: the entities' memberships that the counts include.
+        """
+        features = hstack([getattr(shown, group) for group in self.rules], "csr")
+        outsider, difference = (features @ votes for votes in self._votes)
+        summed: Sparse = outsider + difference.multiply(own)
+        return summed
 
     def pair_features(
-        self, shown: EntityFeatures, counted: EntityFeatures, candidates: Ints, own: Floats
+        self,
+        shown: EntityFeatures,
+        counted: EntityFeatures,
+        pairs: PairIndex,
+        own: Floats,
+        known: Floats,
     ) -> dict[str, Floats]:
-        """Give named features, entity × candidate or entity × 1, as the rules do."""
-        classes, places = np.unique(candidates, return_inverse=True)
-
-        def at(table: Floats) -> Floats:
-            return np.take_along_axis(table, places, axis=1)
+        """Give named features of some pairs. The parameters are those of the rules."""
+        rows, classes = pairs.rows, pairs.classes
 
         def count(part: Sparse) -> Floats:
-            return np.diff(part.indptr).astype(np.float32)[:, None]
+            return np.diff(part.indptr).astype(np.float32)[rows]
 
-        known = at(shown.types[:, classes].toarray())
-        sizes = self.sizes[candidates] - own
+        def in_namespace(types: Sparse) -> Floats:
+            spaces = self._namespaces[pairs.columns.classes]
+            return pairs.of_table((types @ self._by_namespace)[:, spaces].toarray())
+
+        sizes = self.sizes[classes] - own
         features = {
             f"{group}: {name}": values
             for group, rules in self.rules.items()
             for name, values in rules.pair_features(
-                getattr(shown, group), getattr(counted, group), candidates, own, sizes
+                getattr(shown, group), getattr(counted, group), pairs, own, known, sizes
             ).items()
         }
-        neighbours = at((shown.neighbours @ self.features.types)[:, classes].toarray())
-        rare = (self.sizes + 1) ** -0.5
+        if shown.trees.shape[1]:
+            features |= tree_features(pairs.of_matrix(shown.trees))
+        neighbours = pairs.of_matrix(shown.neighbours @ self.features.types)
+        rare, names = (self.sizes + 1) ** -0.5, self._class_words[pairs.columns.classes]
+        others = self._namespace_sizes[self._namespaces[classes]] - (
+            in_namespace(counted.types) > 0
+        )
         features |= {
-            **tree_features(shown.trees, candidates),
             "class size": np.log1p(sizes),
             "types count": np.log1p(count(shown.types) - known),
-            "rare types count": np.log1p((shown.types @ rare)[:, None] - known * rare[candidates]),
+            "rare types count": np.log1p((shown.types @ rare)[rows] - known * rare[classes]),
             "roles count": np.log1p(count(shown.roles)),
             "words count": np.log1p(count(shown.words)),
             "degree": np.log1p(count(shown.neighbours)),
             "neighbours": np.log1p(neighbours),
             "neighbour share": symlog(neighbours / (count(shown.neighbours) + 1)),
-            "name in text": at((shown.words @ self._class_words[classes].T).toarray()),
+            "name in text": pairs.of_table((shown.words @ names.T).toarray()),
+            "namespace count": np.log1p(in_namespace(shown.types) - known),
+            "namespace share": sizes / (others + 1),
         }
-
-        def in_namespace(types: Sparse) -> Floats:
-            return at((types @ self._by_namespace)[:, self._namespaces[classes]].toarray())
-
-        others = self._namespace_sizes[self._namespaces[candidates]] - (
-            in_namespace(counted.types) > 0
-        )
-        features["namespace count"] = np.log1p(in_namespace(shown.types) - known)
-        features["namespace share"] = sizes / (others + 1)
         if shown.texts.shape[1]:
-            sums, names = self._text_sums[classes], self._class_vectors[classes]
-            mine = counted.texts
-            products = at(shown.texts @ sums.T) - own * _dots(shown.texts, mine)
-            squares = (sums**2).sum(axis=1)[places] - own * (
-                2 * at(mine @ sums.T) - _dots(mine, mine)
-            )
-            features["text like members"] = products / np.sqrt(np.maximum(squares, 0) + 1)
-            features["text like name"] = at(shown.texts @ names.T)
-            held_names = shown.types @ self._class_vectors
-            related = at(held_names @ names.T) - known * (names**2).sum(axis=1)[places]
-            features["types like name"] = related / (count(shown.types) - known + 1)
+            features |= self._vector_features(shown, counted.texts, pairs, own, known)
         return features
 
-
-def _dots(left: Floats, right: Floats) -> Floats:
-    return np.asarray((left * right).sum(axis=1, keepdims=True))
+    def _vector_features(
+        self, shown: EntityFeatures, counted: Floats, pairs: PairIndex, own: Floats, known: Floats
+    ) -> dict[str, Floats]:
+        """Compare each entity's text and types with the texts of a class's members and its name."""
+        at, rows, places = pairs.of_table, pairs.rows, pairs.places
+        sums, names = (
+            each[pairs.columns.classes] for each in (self._text_sums, self._class_vectors)
+        )
+        products = at(shown.texts @ sums.T) - own * np.vecdot(shown.texts, counted)[rows]
+        own_part = 2 * at(counted @ sums.T) - np.vecdot(counted, counted)[rows]
+        squares = np.vecdot(sums, sums)[places] - own * own_part
+        related = at(shown.types @ self._class_vectors @ names.T)
+        related -= known * np.vecdot(names, names)[places]
+        return {
+            "text like members": products / np.sqrt(np.maximum(squares, 0) + 1),
+            "text like name": at(shown.texts @ names.T),
+            "types like name": related / (np.diff(shown.types.indptr)[rows] - known + 1),
+        }

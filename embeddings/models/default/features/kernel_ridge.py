@@ -2,79 +2,133 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
+from scipy.sparse import csr_array
 
 from extensa.embeddings.models.default.features.symmetric_matrix import invert
 from extensa.kg._base.arrays import Floats, Ints, Sparse
 from extensa.kg._base.sparse import select_columns
 
 #: A feature that more than one member in this many has is cheaper to multiply as a dense column.
-_DENSE_FROM = 60
+_DENSE_FROM = 40
 
 
 class InnerProducts:
     """Inner products with the rows of one sparse matrix."""
 
     def __init__(self, members: Sparse) -> None:
-        columns, uses = np.unique(members.indices, return_counts=True)
-        common = uses * _DENSE_FROM > members.shape[0]
-        self._common, self._rare = columns[common], columns[~common]
-        self._dense = select_columns(members, self._common).T.toarray()
-        self._sparse = select_columns(members, self._rare).T.tocsr()
+        self._columns, places = np.unique(members.indices, return_inverse=True)
+        shape = members.shape[0], len(self._columns)
+        by_column = csr_array((members.data, places, members.indptr), shape).T.tocsr()
+        uses = np.diff(by_column.indptr)
+        is_common = uses * _DENSE_FROM > members.shape[0]
+        self._common = np.flatnonzero(is_common)
+        self._dense = by_column[self._common].toarray()
+        by_column.data *= np.repeat(~is_common, uses)
+        by_column.eliminate_zeros()
+        self._sparse = by_column
 
     def __call__(self, rows: Sparse) -> Floats:
         """Give the products of each row with each member."""
-        products: Floats = select_columns(rows, self._common).toarray() @ self._dense
-        products += (select_columns(rows, self._rare) @ self._sparse).toarray()
+        rows = select_columns(rows, self._columns)
+        products: Floats = rows[:, self._common].toarray() @ self._dense
+        products += (rows @ self._sparse).toarray()
+        return products
+
+    def of_members(self) -> Floats:
+        """Give the products of the members with each other, of which BLAS computes only half."""
+        products: Floats = self._dense.T @ self._dense
+        products += (self._sparse.T.tocsr() @ self._sparse).toarray()
         return products
 
 
 class KernelRidge:
     """Kernel ridge regression of every class at once.
 
-    With ``A = (K + λI)⁻¹``, the dual weights of a class ``y`` are ``z = A y``. If the classes are
-    themselves features, ``K`` holds a term ``y yᵀ``, and taking it out is an update of rank one:
-    ``A' = A + z zᵀ / q`` with ``q = 1 − yᵀz``. This is the dual form of EASE (Steck, 2019),
-    so the number of features does not matter.
-    Leaving member ``i`` out as well subtracts ``A'[:, i] (A' y)[i] / A'[i, i]`` from the weights.
+    With ``A = (K + λI)⁻¹``, the dual weights of a class ``y`` are ``z = A y``, and an entity with
+    the kernel row ``k`` gets ``kᵀz``. Without member ``i``, it gets
+    ``p = kᵀz − (kᵀA)[i] z[i] / A[i, i]``.
+
+    If the classes are themselves features, ``K`` holds a term ``y yᵀ``, and taking it out is an
+    update of rank one. An entity whose own label is ``t`` then gets ``t + (p − t) / q``, with
+    ``q = 1 − yᵀz + z[i]² / A[i, i]``. This is the dual form of EASE (Steck, 2019), so the number of
+    features does not matter.
 
     :param kernel: member × member, which is overwritten.
     :param types: member × class.
     :param penalty: λ.
+    :param predicted: how many of the classes, from the first, are predicted. By default all are.
     :param types_in_kernel: whether the kernel has the term ``types @ types.T``.
     """
 
     def __init__(
-        self, kernel: Floats, types: Sparse, penalty: float, *, types_in_kernel: bool = True
+        self,
+        kernel: Floats,
+        types: Sparse,
+        penalty: float,
+        *,
+        predicted: int | None = None,
+        types_in_kernel: bool = True,
     ) -> None:
         kernel[np.diag_indices(len(kernel))] += penalty
         invert(kernel)
-        self._inverse = kernel
-        self._weights: Floats = (types.T @ kernel).T.copy()
-        self._types = types
-        self._masked = np.float32(types_in_kernel)
-        self._kept = 1 - self._masked * types.multiply(self._weights).sum(axis=0)
+        self._inverse, self._types, self._types_in_kernel = kernel, types, types_in_kernel
+        self._labels = types.T.tocsr()[:predicted]
 
-    def predict_members(self, members: Ints) -> Floats:
-        """Predict every class for some members, each without its own label."""
-        own = self._weights[members] / self._kept
-        leverage = self._inverse.diagonal()[members, None]
-        left_out = own / (leverage + self._masked * own * self._weights[members])
-        return np.asarray(self._types[members].toarray() - left_out)
-
-    def predict(self, kernel: Floats, types: Floats, excluded: Ints) -> Floats:
-        """Predict every class for any entities.
+    def predict(self, kernel: Floats, types: Sparse, excluded: Ints) -> Floats:
+        """Give class × entity, for any entities.
 
         :param kernel: entity × member.
         :param types: entity × class, as the kernel saw them.
         :param excluded: for each entity, a member to leave out, or -1.
         """
-        scores: Floats = (kernel @ self._weights - types * (1 - self._kept)) / self._kept
-        rows = np.flatnonzero(excluded >= 0)
-        members = excluded[rows]
-        own = self._weights[members]
-        influence = np.einsum("ij,ij->i", kernel[rows], self._inverse[members])[:, None]
-        influence = influence + self._masked * own * (scores[rows] - types[rows])
-        leverage = self._inverse.diagonal()[members, None] + self._masked * own**2 / self._kept
-        scores[rows] -= influence * own / self._kept / leverage
+        classes, members = self._labels.shape
+        if classes > members:
+            scores = self._labels @ (self._inverse @ kernel.T)
+        else:
+            scores = self._weights[:classes] @ kernel.T
+        influence = np.einsum("ij,ij->i", kernel, self._inverse[excluded])
+        return self._leave_out(scores, influence, types, excluded)
+
+    def predict_members(self, members: Ints, types: Sparse) -> Floats:
+        """Give the same for members that are shown with these types, each without itself.
+
+        A member's own row of ``K + λI`` gives ``kᵀA = eᵢ``, and each type that is added or masked
+        adds or subtracts its ``z``. So no kernel is needed.
+        """
+        own = self._types[members]
+        scores = own.T[: self._labels.shape[0]].toarray(order="C")
+        influence = np.ones(len(members), np.float32)
+        if self._types_in_kernel and (changes := types - own).nnz:
+            shifts = changes @ self._weights
+            scores += self._labels @ shifts.T
+            influence += shifts[np.arange(len(members)), members]
+        return self._leave_out(scores, influence, types, members)
+
+    def _leave_out(
+        self, scores: Floats, influence: Floats, types: Sparse, excluded: Ints
+    ) -> Floats:
+        """Take each entity's excluded member, and each class, out of ``kᵀz`` in place."""
+        own = self._labels @ self._inverse[excluded].T
+        ratios = own * ((excluded >= 0) / self._inverse.diagonal()[excluded])
+        scores -= influence * ratios
+        if self._types_in_kernel:
+            shown = types.T[: len(scores)].nonzero()
+            scores[shown] -= 1
+            scores /= own * ratios + self._unexplained[:, None]
+            scores[shown] += 1
         return scores
+
+    @cached_property
+    def _weights(self) -> Floats:
+        """Class × member, each row a ``z``."""
+        return np.asarray(self._types.T.tocsr() @ self._inverse)
+
+    @cached_property
+    def _unexplained(self) -> Floats:
+        """``1 − yᵀz`` for each class."""
+        classes, members = self._labels.nonzero()
+        explained = np.bincount(classes, self._weights[classes, members], self._labels.shape[0])
+        return (1 - explained).astype(np.float32)

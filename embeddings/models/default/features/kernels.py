@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
 from scipy.sparse import hstack
 
 from extensa.embeddings.models.default.features.entity import FEATURE_GROUPS, EntityFeatures
@@ -21,7 +20,7 @@ _ROLE_VALUE = 0.6
 #: Two names that are spelled alike count for this many shared types.
 _NGRAM_WEIGHT = 10
 #: This many rows of the kernels fit in a core's cache together.
-_CACHED_ROWS = 24
+_CACHED_ROWS = 64
 
 
 class Gram(NamedTuple):
@@ -54,16 +53,25 @@ class Kernels:
     def __call__(self, features: EntityFeatures) -> Gram:
         """Compare entities with every member."""
         factors = zip(self._products, self._factors(features), strict=True)
-        similarity, full, ngram = (product(part) for product, part in factors)
+        return self._combine(features, *(products(part) for products, part in factors))
+
+    def of_members(self) -> Gram:
+        """Compare the members with each other."""
+        return self._combine(self._members, *(each.of_members() for each in self._products))
+
+    def _combine(
+        self, features: EntityFeatures, similarity: Floats, full: Floats, ngram: Floats
+    ) -> Gram:
+        """Make the kernels of the inner products of the :meth:`_factors`, in their place."""
         for name in ("texts", "mentions"):
             if (vectors := getattr(features, name)).size:
                 similarity += (_VECTOR_WEIGHT * vectors) @ getattr(self._members, name).T
-        untyped = np.empty_like(similarity)
         for rows in split(len(features), _CACHED_ROWS):
-            untyped[rows] = similarity[rows] * (1 + 2 * similarity[rows]) + 1
-            full[rows] += 6 * similarity[rows] + 2 * untyped[rows] - 1
+            untyped = similarity[rows] * (1 + 2 * similarity[rows]) + 1
+            full[rows] += 6 * similarity[rows] + 2 * untyped - 1
             ngram[rows] += full[rows]
-        return Gram(full, untyped, ngram)
+            similarity[rows] = untyped
+        return Gram(full, similarity, ngram)
 
     def _factors(self, features: EntityFeatures) -> tuple[Sparse, Sparse, Sparse]:
         """Give the rows whose inner products are ``s`` without vectors, ``o`` and ``10 n``."""

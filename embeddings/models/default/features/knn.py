@@ -25,35 +25,35 @@ class KernelNeighbors:
 
     def __init__(self, types: Sparse, diagonal: Floats) -> None:
         self._members = types.T.tocsr()
+        self._members.resize(types.shape[1] + 1, types.shape[0])
         self._scale = diagonal[:, None] ** -0.5
 
     def pair_features(
-        self, kernel: Floats, excluded: Ints, candidates: Ints, in_input: Bools
+        self, kernel: Floats, excluded: Ints, rows: Ints, classes: Ints, is_shown: Bools
     ) -> dict[str, Floats]:
-        """Give each candidate's share of the vote, and how near its members are.
+        """Give the share of the vote of each pair's class, and how near its members are.
 
-        :param kernel: entity × member.
+        :param kernel: member × entity.
         :param excluded: for each entity, a member to leave out, or -1.
-        :param candidates: entity × candidate, like the next one and the results. A class that no
-            member has is -1.
-        :param in_input: whether the kernel saw that class in the entity.
+        :param rows: the entity of each pair.
+        :param classes: its class. One past the last stands for any that no member has.
+        :param is_shown: whether the kernel saw that class in the entity.
         """
-        with_class = np.multiply(kernel.T, self._scale, order="C").clip(0, _HIGHEST)
-        rows = np.flatnonzero(excluded >= 0)
-        with_class[excluded[rows], rows] = 0
-        without = (with_class - self._scale).clip(0)
-        entities = np.arange(len(kernel))[:, None]
-
-        def of_members(weights: Floats) -> Floats:
-            return np.asarray((self._members @ weights)[candidates, entities] * (candidates >= 0))
-
+        with_class = np.multiply(kernel, self._scale, order="C")
+        with_class.clip(0, _HIGHEST, out=with_class)
+        inside = np.flatnonzero(excluded >= 0)
+        with_class[excluded[inside], inside] = 0
+        without = np.maximum(with_class - self._scale, 0)
+        cells = classes * kernel.shape[1] + rows
+        shown = self._members[(distinct := np.unique(classes[is_shown]))]
+        shown_cells = np.searchsorted(distinct, classes[is_shown]), rows[is_shown]
         features = {}
         for power in POWERS:  # each is four times the one before
             for weights in (with_class, without):
                 np.square(np.square(weights, out=weights), out=weights)
-            members = of_members(with_class)
-            against = (with_class.sum(axis=0)[:, None] - members).clip(0)
-            votes = np.where(in_input, of_members(without), members)
+            votes = (self._members @ with_class).take(cells)
+            against = (with_class.sum(axis=0)[rows] - votes).clip(0)
+            votes[is_shown] = (shown @ without)[shown_cells]
             features[f"vote {power}"] = symlog(votes / (votes + against + 1e-30))
             features[f"nearness {power}"] = np.log1p(votes ** (1 / power))
         return features

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, fields, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
 from extensa.embeddings.models.default.features.entity import EntityFeatures
 from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
 from extensa.kg._base.columns import Columns
-from extensa.kg._base.parallel import positions_by_group
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +25,8 @@ class Queries:
     :param partial: whether its types are unknown or only partly shown.
     :param wanted: entity × class, the pairs to score even if they are no candidates. A class that
         the query shows is scored only if it is wanted.
-    :param top: how many other candidates each gets, at least.
-    :param unmasked: whether each query shows all of its excluded row.
-    :param assertions_only: whether the wanted pairs are all assertions, and no others are returned.
+    :param assertions_only: whether its wanted pairs are assertions, and no others are returned.
+    :param top: how many candidates each gets that are neither wanted nor shown.
     """
 
     rows: Ints
@@ -37,25 +35,19 @@ class Queries:
     blocks: Ints
     partial: Bools
     wanted: Sparse
+    assertions_only: Bools
     top: int
-    unmasked: bool = False
-    assertions_only: bool = False
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, which: Ints) -> Self:
-        names = ("rows", "features", "exclude_row", "blocks", "partial", "wanted")
+        names = (field.name for field in fields(self) if field.name != "top")
         return replace(self, **{name: getattr(self, name)[which] for name in names})
 
-
-def by_block(batches: Sequence[Queries]) -> dict[int, list[Queries]]:
-    """Deal out some batches to the blocks that score them."""
-    dealt: dict[int, list[Queries]] = {}
-    for queries in batches:
-        for block, rows in positions_by_group(queries.blocks).items():
-            dealt.setdefault(block, []).append(queries[rows])
-    return dealt
+    def in_block(self, block: int) -> Self:
+        """Select those that a block scores."""
+        return self[np.flatnonzero(self.blocks == block)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +57,11 @@ class Examples(Columns):
     :param classes: that class.
     :param candidate_score: the cheap score that chose the candidates, roughly a probability.
     :param asserted: whether the graph asserts each.
-    :param values: example × feature.
+    :param values: example × feature, in multiples of :attr:`UNIT`.
     :param names: of the features.
     """
+
+    UNIT: ClassVar[float] = 1
 
     classes: Ints
     candidate_score: Floats
@@ -77,12 +71,11 @@ class Examples(Columns):
 
     def columns(self, names: Sequence[str]) -> Floats:
         """Select features by name. Those of a group that this graph lacks are 0."""
+        values = np.multiply(self.values, self.UNIT, dtype=np.float32)
         if tuple(names) == self.names:
-            return self.values
+            return values
         places = np.array([self.names.index(name) if name in self.names else -1 for name in names])
-        selected = self.values.take(places, axis=1)
-        selected[:, places < 0] = 0
-        return selected
+        return np.asarray(values.take(places, axis=1) * (places >= 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +99,14 @@ class Pairs(Columns):
     in_input: Bools
     partial: Bools
 
+    def with_features(self, rows: Ints, features: dict[str, Floats]) -> PairFeatures:
+        """Add a value of each named feature to each pair, and rename its query."""
+        columns, most = np.empty((len(features), len(self)), np.int16), np.iinfo(np.int16).max
+        for column, values in zip(columns, features.values(), strict=True):
+            column[:] = (values / PairFeatures.UNIT).clip(-most, most)
+        pairs = self.arrays | {"rows": rows.astype(np.int32)}
+        return PairFeatures(**pairs, values=columns.T.copy(), names=tuple(features))
+
 
 @dataclass(frozen=True, eq=False)
 class PairScores(Pairs):
@@ -124,6 +125,10 @@ class PairScores(Pairs):
 @dataclass(frozen=True, eq=False)
 class PairFeatures(Pairs, Examples):
     """Pairs with their features, none of which depends on the pair's own assertion."""
+
+    #: Features are logarithms and shares, which 16-bit integers hold within ±32. numpy converts
+    #: those twenty times as fast as floats of that size.
+    UNIT = 2**-10
 
     def with_logits(self, logits: Floats) -> PairScores:
         """Replace the features by the log-odds that a network gave."""

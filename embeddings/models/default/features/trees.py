@@ -96,12 +96,8 @@ def tree_scores(
     return found
 
 
-def tree_features(scores: Sparse, candidates: Ints) -> dict[str, Floats]:
-    """Give the scores of entity × candidate on scales that spread out both ends."""
-    if not scores.shape[1]:
-        return {}
-    rows = np.repeat(np.arange(len(candidates)), candidates.shape[1])
-    found = scores[rows, candidates.ravel()].reshape(candidates.shape)
+def tree_features(found: Floats) -> dict[str, Floats]:
+    """Give the scores of some pairs on scales that spread out both ends."""
     return {
         "has trees": np.sign(found),
         "trees": found,
