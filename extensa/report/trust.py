@@ -78,9 +78,10 @@ def precision_sentences(
         elif likely or (kind in listed and not sampled):
             unmeasured.append(name)
     if unmeasured:
+        names = ", of ".join(unmeasured[:-1]) + " and of " * (len(unmeasured) > 1) + unmeasured[-1]
         yield (
-            f"Precision of {' and of '.join(unmeasured)}: not measured. To measure it, judge the "
-            "pairs that extensa sample lists."
+            f"Precision of {names}: not measured. To measure it, judge the pairs that extensa "
+            "sample lists."
         )
 
 
