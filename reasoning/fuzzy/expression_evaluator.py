@@ -6,32 +6,33 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
+from lark import Token, Tree
 
 from extensa.kg._base.arrays import Floats, Ints
 from extensa.kg._base.errors import InputError
 from extensa.kg._base.pairs import rank_in_group
-from extensa.kg._base.sparse import indicator
 from extensa.kg.memberships import Memberships
+from extensa.kg.namespaces import OWL
 from extensa.kg.quads import literal_parts
-from extensa.reasoning.fuzzy import expression_parser
+from extensa.reasoning.closure import Reachability
 from extensa.reasoning.fuzzy.expression_parser import (
-    And,
+    MAX_LENGTH,
     Expression,
-    Individual,
-    Name,
-    Not,
-    Or,
-    Restriction,
-    names_a_class,
+    error_at,
+    parse,
+    unquoted,
 )
 from extensa.reasoning.fuzzy.sets import FuzzySet
 from extensa.reasoning.fuzzy.tnorms import TNorm
 
 if TYPE_CHECKING:
     from extensa.kg.graph import KnowledgeGraph
+
+#: The names of the class of everything.
+_THING = ("Thing", "owl:Thing", OWL + "Thing")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,16 +67,16 @@ class Extensions:
         :param subclass_of: the sound axioms. They apply only if one side names no class, as in a
             domain, since otherwise an axiom could confirm itself.
         """
-        compares_classes = all(names_a_class(self._parse(text)) for text in (inner, outer))
+        compares_classes = all(_names_a_class(self._parse(text)) for text in (inner, outer))
         extensions = self if compares_classes else replace(self, subclass_of=subclass_of)
         return extensions.evaluate(inner).inclusion(extensions.evaluate(outer))
 
     def _parse(self, text: str) -> Expression:
-        if len(text) <= expression_parser.MAX_LENGTH:
+        if len(text) <= MAX_LENGTH:
             with suppress(InputError):
                 self.graph.find_class(text)
-                return Name(text, 0)
-        return expression_parser.parse(text)
+                return Tree("class", [Token("NAME", f"<{text}>")])
+        return parse(text)
 
     @cached_property
     def _triples(self) -> Ints:
@@ -89,23 +90,21 @@ class Extensions:
     def _degrees(self, expression: Expression, text: str) -> Floats:
         """Give a degree to each entity, blank node and literal."""
         logic = TNorm(self.logic)
-        match expression:
-            case Name():
+        match expression.data, expression.children:
+            case "class", [Token() as name]:
                 try:
-                    return self._column(_resolve(self.graph.find_class, expression, text))
+                    return self._column(_resolve(self.graph.find_class, name, text))
                 except InputError:
-                    if not expression.is_thing:
+                    if unquoted(name) not in _THING:
                         raise
                     return np.ones(self._size)
-            case Not(operand):
+            case "complement", [Tree() as operand]:
                 return logic.negation(self._degrees(operand, text))
-            case And(operands) | Or(operands):
-                connect = logic.conjunction if isinstance(expression, And) else logic.disjunction
-                return reduce(connect, (self._degrees(operand, text) for operand in operands))
-            case Individual(name):
-                return self._individual(name, text)
-            case Restriction():
+            case _, [Tree(data="role"), *_]:
                 return self._restriction(expression, text)
+        connect = logic.conjunction if expression.data == "intersection" else logic.disjunction
+        operands = cast(list[Expression], expression.children)
+        return reduce(connect, (self._degrees(operand, text) for operand in operands))
 
     def _column(self, index: int) -> Floats:
         degrees, given = np.zeros(self._size), self.memberships
@@ -120,16 +119,13 @@ class Extensions:
     def _descendants(self, index: int, subclass_of: Ints | None) -> Ints:
         if subclass_of is None:
             return np.array([index])
-        from scipy.sparse.csgraph import breadth_first_order
+        classes = np.arange(len(self.graph.classes))
+        return Reachability.from_edges(*subclass_of.T).pairs(classes, np.array([index]))[0]
 
-        count = len(self.graph.classes)
-        downwards = indicator(subclass_of[:, 1], subclass_of[:, 0], (count, count))
-        return np.asarray(breadth_first_order(downwards, index, return_predecessors=False))
-
-    def _individual(self, name: Name, text: str) -> Floats:
+    def _individual(self, name: Token, text: str) -> Floats:
         """Select the literals with this text, and the entity of this name."""
-        facts, degrees = self.graph.facts, np.zeros(self._size)
-        degrees[facts.node_count :] = [literal_parts(x)[0] == name.text for x in facts.literals]
+        facts, degrees, wanted = self.graph.facts, np.zeros(self._size), unquoted(name)
+        degrees[facts.node_count :] = [literal_parts(x)[0] == wanted for x in facts.literals]
         try:
             degrees[_resolve(self.graph.find_entity, name, text)] = 1
         except InputError:
@@ -137,27 +133,44 @@ class Extensions:
                 raise
         return degrees
 
-    def _restriction(self, restriction: Restriction, text: str) -> Floats:
-        relation = _resolve(self.graph.find_relation, restriction.relation, text)
+    def _restriction(self, restriction: Expression, text: str) -> Floats:
+        """Count values in the filler. ``only C`` allows none in ``not C``."""
+        role, *parts = cast(list[Any], restriction.children)
+        *inverse, name = role.children
+        relation = _resolve(lambda x: self.graph.find_relation(x.removeprefix("^")), name, text)
         triples = self._triples[self._triples[:, 1] == relation]
-        sources, _, targets = triples.T[::-1] if restriction.inverse else triples.T
-        filler = restriction.filler
-        values = np.ones(len(targets)) if filler is None else self._degrees(filler, text)[targets]
-        order = np.lexsort((-values, sources))
+        is_inverse = bool(inverse) != unquoted(name).startswith("^")
+        sources, _, targets = triples.T[::-1] if is_inverse else triples.T
+        word, number = "min", "1"
+        match restriction.data:
+            case "value":
+                filler = self._individual(parts[0], text)
+            case "some":
+                filler = self._degrees(parts[0], text)
+            case "only":
+                filler, word, number = 1 - self._degrees(parts[0], text), "max", "0"
+            case _:
+                word, number = parts[0].lower().split()
+                filler = self._degrees(parts[1], text) if parts[1:] else np.ones(self._size)
+        order = np.lexsort((-filler[targets], sources))
         ranks = rank_in_group(sources[order]) + 1
 
         def at_least(count: int) -> Floats:
             degrees, rows = np.full(self._size, float(count == 0)), order[ranks == count]
-            degrees[sources[rows]] = values[rows]
+            degrees[sources[rows]] = filler[targets[rows]]
             return degrees
 
-        if restriction.most is None:
-            return at_least(restriction.least)
-        return np.minimum(at_least(restriction.least), 1 - at_least(restriction.most + 1))
+        enough, not_too_many = at_least(int(number)), 1 - at_least(int(number) + 1)
+        return {"min": enough, "max": not_too_many}.get(word, np.minimum(enough, not_too_many))
 
 
-def _resolve(find: Callable[[str], int], name: Name, text: str) -> int:
+def _names_a_class(expression: Expression) -> bool:
+    """Tell whether any class but ``Thing`` occurs in an expression."""
+    return any(unquoted(str(x.children[0])) not in _THING for x in expression.find_data("class"))
+
+
+def _resolve(find: Callable[[str], int], name: Token, text: str) -> int:
     try:
-        return find(name.text)
+        return find(unquoted(name))
     except InputError as error:
-        raise expression_parser.error_at(text, name.offset, str(error)) from None
+        raise error_at(text, name.start_pos or 0, str(error)) from None

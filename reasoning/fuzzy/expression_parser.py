@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from extensa.kg._base.errors import InputError
-from extensa.kg.namespaces import OWL
 
 #: The most characters in an expression.
 MAX_LENGTH = 10_000
@@ -25,7 +23,7 @@ _WORD = rf"""(?!{_KEYWORD})[^\s()<>"'][^\s()<>"]*"""
 _GRAMMAR = rf"""
 ?union: intersection (_OR intersection)*
 ?intersection: unary (_AND unary)*
-?unary: NAME
+?unary: NAME -> class
     | _OPEN union _CLOSE
     | _NOT unary -> complement
     | role _SOME unary -> some
@@ -49,82 +47,15 @@ NAME: /<[^<>]+>|"(?:[^"\\]|\\.)+"|'(?:[^'\\]|\\.)+'|{_WORD}(?:\s+{_WORD})*/i
 """
 
 
-class Name(NamedTuple):
-    """An IRI, a prefixed name or a label, and the offset at which it stands."""
-
-    text: str
-    offset: int
-
-    @property
-    def is_thing(self) -> bool:
-        """Whether it is a name of the class of everything."""
-        return self.text in ("Thing", "owl:Thing", OWL + "Thing")
-
-
-@dataclass(frozen=True)
-class Not:
-    """The complement of an expression."""
-
-    operand: Expression
-
-
-@dataclass(frozen=True)
-class And:
-    """The intersection of expressions."""
-
-    operands: tuple[Expression, ...]
-
-
-@dataclass(frozen=True)
-class Or:
-    """The union of expressions."""
-
-    operands: tuple[Expression, ...]
-
-
-@dataclass(frozen=True)
-class Individual:
-    """The set of one entity or one literal, as in ``relation value Entity``."""
-
-    name: Name
-
-
-@dataclass(frozen=True)
-class Restriction:
-    """The entities with from ``least`` to ``most`` values of a relation in the filler.
-
-    ``some`` is at least one, and ``only C`` is at most none in ``not C``.
-
-    :param filler: ``None`` stands for any value.
-    """
-
-    relation: Name
-    inverse: bool
-    filler: Expression | None
-    least: int = 1
-    most: int | None = None
-
-
-Expression: TypeAlias = Name | Not | And | Or | Individual | Restriction
-
-
-def names_a_class(expression: Expression | None) -> bool:
-    """Tell whether any class but ``Thing`` occurs in an expression."""
-    match expression:
-        case Name():
-            return not expression.is_thing
-        case Not(operand) | Restriction(filler=operand):
-            return names_a_class(operand)
-        case And(operands) | Or(operands):
-            return any(map(names_a_class, operands))
-    return False
+#: A node of the grammar: its rule's name in ``data``, and its parts in ``children``.
+Expression: TypeAlias = Tree[Token]
 
 
 def parse(text: str) -> Expression:
     """Parse an expression. ``not`` and restrictions bind tightest, then ``and``, then ``or``.
 
     >>> parse("not 'film actor'")
-    Not(operand=Name(text='film actor', offset=4))
+    Tree('complement', [Tree('class', [Token('NAME', "'film actor'")])])
 
     :raises InputError: pointing at the place of a syntax error, or if a limit is passed.
     """
@@ -134,7 +65,7 @@ def parse(text: str) -> Expression:
             "Combine its parts as fuzzy sets in Python instead."
         )
     try:
-        return _build(_parser().parse(text), 0)
+        expression = _parser().parse(text)
     except UnexpectedCharacters as error:
         problem = "This quote or angle bracket is unmatched, or encloses nothing."
         raise error_at(text, error.pos_in_stream or 0, problem) from None
@@ -147,6 +78,19 @@ def parse(text: str) -> Expression:
             "Put a label in quotes if it contains a bracket or a keyword."
         )
         raise error_at(text, offset, problem) from None
+    level = [expression]
+    for _ in range(MAX_DEPTH + 1):
+        level = [part for node in level for part in node.children if isinstance(part, Tree)]
+    if level:
+        raise InputError(f"The expression nests more than {MAX_DEPTH} operators. Flatten it.")
+    return expression
+
+
+def unquoted(name: str) -> str:
+    """Give the IRI, the prefixed name or the label that a ``NAME`` token spells."""
+    if name[0] in "\"'":
+        return re.sub(r"\\(.)", r"\1", name[1:-1])
+    return name[1:-1] if name[0] == "<" else " ".join(name.split())
 
 
 def error_at(text: str, offset: int, problem: str) -> InputError:
@@ -172,43 +116,3 @@ def _wanted(before: str, terminals: set[str]) -> str:
 @cache
 def _parser() -> Lark:
     return Lark(_GRAMMAR, start="union", parser="lalr", lexer="basic")
-
-
-def _name(token: Token | Tree[Token]) -> Name:
-    assert isinstance(token, Token)
-    if token[0] in "\"'":
-        text = re.sub(r"\\(.)", r"\1", token[1:-1])
-    else:
-        text = token[1:-1] if token[0] == "<" else " ".join(token.split())
-    return Name(text, token.start_pos or 0)
-
-
-def _build(node: Token | Tree[Token], depth: int) -> Expression:
-    if depth > MAX_DEPTH:
-        raise InputError(f"The expression nests more than {MAX_DEPTH} operators. Flatten it.")
-    if isinstance(node, Token):
-        return _name(node)
-    match node.data, node.children:
-        case "complement", [operand]:
-            return Not(_build(operand, depth + 1))
-        case kind, [Tree(data="role", children=[*inverse, relation]), *rest]:
-            return _restriction(kind, _name(relation), bool(inverse), rest, depth + 1)
-    operands = tuple(_build(child, depth + 1) for child in node.children)
-    return And(operands) if node.data == "intersection" else Or(operands)
-
-
-def _restriction(
-    kind: str, relation: Name, inverse: bool, parts: list[Token | Tree[Token]], depth: int
-) -> Restriction:
-    if relation.text.startswith("^"):
-        relation, inverse = Name(relation.text[1:], relation.offset + 1), not inverse
-    if kind == "value":
-        return Restriction(relation, inverse, Individual(_name(parts[0])))
-    if kind == "some":
-        return Restriction(relation, inverse, _build(parts[0], depth))
-    if kind == "only":
-        return Restriction(relation, inverse, Not(_build(parts[0], depth)), 0, 0)
-    word, number = str(parts[0]).lower().split()
-    filler = _build(parts[1], depth) if parts[1:] else None
-    least, most = 0 if word == "max" else int(number), None if word == "min" else int(number)
-    return Restriction(relation, inverse, filler, least, most)

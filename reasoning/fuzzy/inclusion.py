@@ -57,10 +57,6 @@ class Inclusions:
         """The cardinality Σ μ of each class."""
         return np.asarray(self.overlaps.diagonal())
 
-    def among(self, classes: Ints) -> Self:
-        """Keep some ascending classes, and number them afresh."""
-        return type(self)(self.overlaps[classes][:, classes])
-
     def shared(self, first: Ints, second: Ints) -> Floats:
         """Give the overlap of any pairs. Classes beyond the matrix are empty."""
         overlaps = np.zeros(len(first))
