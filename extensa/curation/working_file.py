@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from extensa.curation.decisions import Decisions
 from extensa.curation.files import Entry, checked_entry, read_entries, to_text
 from extensa.curation.statements import Statement
-from extensa.kg._base.atomic import replacing_file
+from extensa.kg._base.atomic import locked, real_path, replacing_file
+from extensa.storage.layout import MANIFEST, STORE
 
 
 class WorkingFile:
@@ -45,7 +46,7 @@ class WorkingFile:
 
         :raises InputError: if an entry is invalid, or the file is unsound or write-protected.
         """
-        with replacing_file(self.path) as draft:
+        with _between_runs(self.path), replacing_file(self.path) as draft:
             entries = dict(self.entries())
             for number, change in enumerate(changes, 1):
                 match change:
@@ -66,6 +67,21 @@ class WorkingFile:
         with suppress(OSError, ValueError):
             return bool(json.loads(self.path.read_bytes()).get("result") == self._result)
         return False
+
+
+@contextmanager
+def _between_runs(path: Path) -> Iterator[None]:
+    """Hold the lock of the result folder that a file lies in, if any.
+
+    A run that replaces the folder carries the file over before the swap, and would miss a later
+    change. Where no lock can be made, no run can replace the folder either.
+    """
+    with ExitStack() as stack:
+        for folder in real_path(path).parents:
+            with suppress(OSError):
+                if (folder / MANIFEST).exists() and (folder / STORE).is_dir():
+                    stack.enter_context(locked(folder))
+        yield
 
 
 def _stamp(path: Path) -> tuple[int, ...]:
