@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from extensa.kg._base.arrays import Ints
-from extensa.kg._base.pairs import look_up, pack
+from extensa.kg._base.pairs import look_up, pack, unpack
 from extensa.kg.class_expressions import to_manchester
 from extensa.kg.graph import KnowledgeGraph
 from extensa.kg.memberships import Status
@@ -46,12 +46,32 @@ def rulings(completed: EntailedMemberships, entities: Ints, classes: Ints) -> di
     rows, keys = completed.memberships, pack(entities, classes)
     stored = pack(rows.entities, rows.classes)
     asserted = stored[rows.status == Status.ASSERTED]
-    deprecated = np.isin(classes, completed.rules.constraints.deprecated) & ~np.isin(keys, asserted)
-    found = dict.fromkeys(keys[deprecated].tolist(), "The ontology has deprecated this class.")
+    predicted = stored[(rows.status == Status.PREDICTED) & rows.is_significant]
+    found = _deprecating(completed, keys[~np.isin(keys, asserted)], predicted)
     found |= _excluding(completed, completed.exclusions(entities, classes), asserted)
     axioms = look_up(stored, completed.axioms, keys, -1)
     for key, axiom in zip(keys[axioms >= 0].tolist(), axioms[axioms >= 0], strict=True):
         found[key] = _entailing(completed.graph, *completed.rules.axioms[axiom].tolist())
+    return found
+
+
+def _deprecating(completed: EntailedMemberships, keys: Ints, predicted: Ints) -> dict[int, str]:
+    """Word the pairs whose class is deprecated, or is predicted in place of one that is."""
+    graph, constraints, classes = completed.graph, completed.rules.constraints, unpack(keys)[1]
+    sentence, labels = "The ontology has deprecated this class.", graph.class_labels
+    found = dict.fromkeys(keys[np.isin(classes, constraints.deprecated)].tolist(), sentence)
+    is_predicted = np.isin(keys, predicted)
+    for old, new in constraints.replaced_by[
+        np.isin(constraints.replaced_by, classes).any(axis=1)
+    ].tolist():
+        found |= dict.fromkeys(
+            keys[classes == old].tolist(), f"{sentence} {labels[new]} replaces it."
+        )
+        if old < len(graph.facts.classes):
+            found |= dict.fromkeys(
+                keys[is_predicted & (classes == new)].tolist(),
+                f"It takes the place of {labels[old]}, which the ontology has deprecated.",
+            )
     return found
 
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from extensa.kg._base.arrays import Ints
 from extensa.kg._base.pairs import join, pack
-from extensa.kg._base.sparse import indicator
 from extensa.kg.graph import KnowledgeGraph
 from extensa.kg.namespaces import OWL
 from extensa.kg.quads import distinct_rows
+from extensa.reasoning.closure import representatives
 from extensa.reasoning.entailment.definitions import definition_rules
 from extensa.reasoning.entailment.propagation import Implications, Known, Rows
 from extensa.reasoning.entailment.roles import roles_below, share_with_twins, twin_pairs
@@ -68,6 +68,7 @@ def _constraints(trust: Trust, subclass_of: Implications, twins: Ints) -> Constr
         disjointness=schema.disjointness,
         negated=negated.keys,
         deprecated=schema.deprecated,
+        replaced_by=schema.replaced_by,
         enumerated=pack(*schema.enumerated.T),
         above=distinct_rows(np.column_stack([below.classes, below.nodes])),
     )
@@ -75,10 +76,7 @@ def _constraints(trust: Trust, subclass_of: Implications, twins: Ints) -> Constr
 
 def _depths(subclass_of: Implications, count: int) -> Ints:
     """Give the length of the longest path up from each class. A cycle counts as one class."""
-    from scipy.sparse.csgraph import connected_components
-
-    edges = indicator(subclass_of.sources, subclass_of.targets, (count, count))
-    _, components = connected_components(edges, connection="strong")
+    components = representatives(subclass_of.sources, subclass_of.targets, count)
     parents: dict[int, list[int]] = {}
     for lower, upper in components[np.c_[subclass_of.sources, subclass_of.targets]].tolist():
         if lower != upper:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ def inherit(rules: Rules, learned: Memberships, derived: Derived) -> Outcome:
     :param derived: the conclusions about the same entities.
     """
     shape = learned.shape[0], len(rules.depths)
+    learned = _with_replacements(learned, rules.constraints.replaced_by)
     given = Rows.given(learned)
     asserted = given[learned.status == Status.ASSERTED]
     facts, guesses = (rows[rows.classes < shape[1]] for rows in vars(derived).values())
@@ -73,6 +75,20 @@ def inherit(rules: Rules, learned: Memberships, derived: Derived) -> Outcome:
     inherited &= memberships.support < MIN_SUPPORT
     excluded = Excluded.concatenate([_each_clash_once(clashes), dropped])
     return Outcome(memberships, rows.axioms, inherited, excluded)
+
+
+def _with_replacements(learned: Memberships, replaced_by: Ints) -> Memberships:
+    """Give each prediction of a deprecated class to the class that replaces it."""
+    guessed = learned[
+        (learned.status == Status.PREDICTED) & np.isin(learned.classes, replaced_by[:, 0])
+    ]
+    if not len(guessed):
+        return learned
+    old, new = replaced_by.T
+    moved = replace(guessed, classes=look_up(old, new, guessed.classes))
+    return learned.raised_to(
+        moved[argmin_by_group(pack(moved.entities, moved.classes), -moved.degree)]
+    )
 
 
 def _allowed(

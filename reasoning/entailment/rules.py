@@ -90,6 +90,7 @@ class Constraints:
 
     :param negated: the packed pairs of an entity and a class that it is not in, sorted.
     :param deprecated: the classes that no entity is given.
+    :param replaced_by: sorted rows of such a class, and the one that gets its predictions.
     :param enumerated: the packed pairs of an enumerated class and each of its members, sorted.
     :param above: sorted rows of a class and of each disjoint, negated or enumerated class at or
         above it.
@@ -98,6 +99,7 @@ class Constraints:
     disjointness: Disjointness
     negated: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     deprecated: Ints = field(default_factory=lambda: np.empty(0, np.int32))
+    replaced_by: Ints = field(default_factory=lambda: _no_rows(2))
     enumerated: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     above: Ints
 

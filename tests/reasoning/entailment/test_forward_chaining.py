@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from extensa.completion.entailment import rulings
 from extensa.embeddings.models.base import NewEntity
 from extensa.kg._base.tensor_store import from_tensors, to_tensors
 from extensa.kg.memberships import Status
@@ -110,6 +111,29 @@ def test_what_the_source_rules_out_is_never_predicted(entailed, turtle):
     made = entailed(f":x a :A . :other a :B . {turtle}", {"x B": 0.99})
     assert "B" not in made.degrees("x")
     assert made.degrees("other")["B"] == 1
+
+
+def test_a_replacement_gets_the_predictions_of_a_deprecated_class(entailed):
+    made = entailed(
+        """:Old owl:deprecated true ; <http://purl.org/dc/terms/isReplacedBy> :New .
+        :Older owl:deprecated true ; <http://purl.org/dc/terms/isReplacedBy> :New .
+        :New rdfs:subClassOf :Top ; owl:disjointWith :B .
+        :x a :A . :y a :B . :z a :New . :first a :Old . :second a :Older .""",
+        {"x Old": 0.8, "x Older": 0.6, "y Old": 0.8, "z Old": 0.8},
+    )
+    expected = {"A": 1, "New": 0.8, "Top": 0.8}
+    assert made.degrees("x") == made.degrees("x", made.completed.complete(made.learned)) == expected
+    assert [made.degrees(each) for each in ("y", "z", "first")] == [
+        {"B": 1},
+        {"New": 1, "Top": 1},
+        {"Old": 1},
+    ]
+    assert made.pairs(made.completed.memberships.status == Status.PREDICTED) == {"x New"}
+    pairs = np.array([made.pair("x New"), made.pair("x Old")])
+    assert sorted(rulings(made.completed, *pairs.T).values()) == [
+        "It takes the place of Older, which the ontology has deprecated.",
+        "The ontology has deprecated this class. New replaces it.",
+    ]
 
 
 def test_a_rejected_type_takes_its_subclasses_with_it(entailed):
