@@ -42,18 +42,19 @@ def judged(result: Result, axioms: list[SchemaAxiom]) -> SchemaComparison:
 
 
 def recovery(case: Case, schema: SchemaComparison) -> list[str]:
-    """Count the true bounds that are proposed exactly, or narrower by the axioms or the members."""
-    proposed = {
-        schema.axioms[row][:2]: schema.axioms[row] for row in schema.having(SchemaReason.INDUCED)
-    }
-    counts = np.zeros(3, int)
-    for bound in (each for each in case.bounds if each[:2] in proposed):
-        ours = proposed[bound[:2]].objects
-        under = case.subclasses.pairs(np.array(ours), np.array(bound.objects))[0]
-        is_under = len(set(under)) == len(ours)
-        inclusion = np.isin(case.members(ours), case.members(bound.objects)).mean()
-        counts += [ours == bound.objects, is_under, is_under or inclusion >= 0.9]
-    return [share(count, len(case.bounds)) for count in counts]
+    """Count the true bounds that are proposed, or that the ontology puts above a proposal."""
+    proposed = defaultdict(list)
+    for row in schema.having(SchemaReason.INDUCED):
+        proposed[schema.axioms[row][:2]].append(schema.axioms[row].objects)
+
+    def is_under(ours: tuple[int, ...], true: tuple[int, ...]) -> bool:
+        return len(set(case.subclasses.pairs(np.array(ours), np.array(true))[0])) == len(ours)
+
+    found = [(proposed[bound[:2]], bound.objects) for bound in case.bounds]
+    exact = sum(true in ours for ours, true in found)
+    entailed = sum(any(is_under(each, true) for each in ours) for ours, true in found)
+    count = sum(len(ours) for ours, _ in found)
+    return [share(exact, len(found)), share(entailed, len(found)), str(count)]
 
 
 def verdicts(case: Case, result: Result, random: np.random.Generator) -> list[str]:
@@ -110,7 +111,7 @@ def main() -> None:
         planted = case.bad_links(count if case.bounds else 0, random)
         result = extensa.enrich(case.disguised(planted), seed=arguments.seed).result
         if case.bounds:
-            tables["Exactly | Or narrower by axioms | Or narrower by members"].append(
+            tables["Exactly | Or narrower | Proposals"].append(
                 [name, *recovery(case, result.schema)]
             )
             tables["False, far | False, near | True"].append(

@@ -9,6 +9,7 @@ it holds for 95% of at least 20 entities once those are put back.
 
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeAlias
@@ -24,12 +25,8 @@ from extensa.kg._base.arrays import Sparse
 from extensa.kg._base.sparse import indicator
 from extensa.kg.graph import KnowledgeGraph
 from extensa.kg.namespaces import RDF
-from extensa.reasoning.closure import Reachability
-from extensa.reasoning.schema.axioms import AxiomKind
-from extensa.reasoning.schema.domain_induction import SAME_SIZE
-from extensa.reasoning.schema.results import SchemaReason
+from extensa.reasoning.schema.axioms import AxiomKind, SchemaAxiom
 from extensa.reasoning.schema.verdicts import compare_schema
-from extensa.result import Result
 
 #: The share for which each constraint holds. A key is ("domain" or "range", property, class),
 #: ("required", class, property), or ("value", class, property, class) for a value in that class.
@@ -38,11 +35,6 @@ Shares: TypeAlias = dict[tuple[str | int, ...], float]
 TRUE_FROM = 0.95
 THRESHOLDS = (0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
 KINDS = ("domain", "range", "required", "value")
-
-
-def place(key: tuple[str | int, ...]) -> tuple[str | int, ...]:
-    """Give what a constraint is about, without the class that it demands."""
-    return key if key[0] == "required" else key[:-1]
 
 
 def role_members(graph: KnowledgeGraph) -> Sparse:
@@ -79,26 +71,20 @@ def true_constraints(case: Case) -> set[tuple[str | int, ...]]:
     return found
 
 
-def ours(result: Result) -> Shares:
-    """List what the proposals entail, together with the proposed hierarchy."""
-    edges, schema = result.hierarchy.edges[result.hierarchy.proposed], result.schema
-    hierarchy = Reachability.from_edges(edges.subclasses, edges.superclasses)
-    classes, by_kind = np.arange(len(result.graph.classes)), defaultdict(list)
-    for row in schema.having(SchemaReason.INDUCED):
-        kind, subject, objects = schema.axioms[row]
-        if len(objects) == 1:
-            by_kind[kind].append((subject, np.array(objects)))
-    above = {
-        (kind, p): hierarchy.pairs(bound, classes)[1].tolist()
-        for kind in (AxiomKind.DOMAIN, AxiomKind.RANGE)
-        for p, bound in by_kind[kind]
-    }
-    found: Shares = {(str(kind), p, c): 1 for (kind, p), each in above.items() for c in each}
-    for class_, (p,) in by_kind[AxiomKind.REQUIRED]:
-        for c in hierarchy.pairs(classes, np.array([class_]))[0].tolist():
-            found["required", c, p] = 1
-            found |= {("value", c, p, d): 1 for d in above.get((AxiomKind.RANGE, p), ())}
-    return found
+def ours(axioms: Iterable[SchemaAxiom]) -> Shares:
+    """List what some axioms state. A required property also has a value in each of its ranges."""
+    found: Shares = {}
+    ranges, required = defaultdict(list), []
+    for axiom in axioms:
+        if axiom.kind is AxiomKind.QUALIFIED:
+            found["value", *axiom.terms] = 1
+        elif str(axiom.kind) in KINDS and len(axiom.objects) == 1:
+            found[str(axiom.kind), *axiom.terms] = 1
+            if axiom.kind is AxiomKind.RANGE:
+                ranges[axiom.subject] += axiom.objects
+            elif axiom.kind is AxiomKind.REQUIRED:
+                required.append(axiom.terms)
+    return found | {("value", c, p, d): 1 for c, p in required for d in ranges[p]}
 
 
 def theirs(graph: KnowledgeGraph) -> tuple[Shares, float]:
@@ -153,23 +139,11 @@ def print_rows(case: Case, methods: dict[str, Shares]) -> None:
         )
         for kind, wanted in zip(KINDS, true, strict=True)
     ]
-    narrowest = defaultdict(lambda: np.inf)
-    for key in truth:
-        narrowest[place(key)] = min(narrowest[place(key)], classes[key[-1]])
-    specific = {
-        key
-        for key in truth
-        if key[0] == "required" or SAME_SIZE * classes[key[-1]] <= narrowest[place(key)]
-    }
-    for title, right, unit in (("Most specific", specific, place), ("All classes", truth, tuple)):
-        print(f"\n| {title} | Domains | Ranges | Required | Required, with a class | All |")
-        print("|---" * 6 + "|")
-        for name, sets in rows.items():
-            cells = (
-                f"{len({*map(unit, each & right)}):,} of {len({*map(unit, each)}):,}"
-                for each in (*sets, set().union(*sets))
-            )
-            print(f"| {name} | {' | '.join(cells)} |")
+    print("| | Domains | Ranges | Required | Required, with a class | All |")
+    print("|---" * 6 + "|")
+    for name, sets in rows.items():
+        cells = (f"{len(each & truth):,} of {len(each):,}" for each in (*sets, set().union(*sets)))
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 def main() -> None:
@@ -180,7 +154,13 @@ def main() -> None:
     "".join(shapes_turtle(compare_schema(result.graph, result.learned, result.comparison)))
     whole, schema = middle - start, time.process_time() - middle
     shares, peer = theirs(case.graph)
-    print_rows(case, {"extensa": ours(result), "sheXer": shares})
+    axioms, further = result.schema.axioms, result.schema.further
+    others = [
+        axioms[row].with_class(c) for row, c in zip(further.axioms, further.classes, strict=True)
+    ]
+    methods = {"extensa": ours([*axioms, *others]), "extensa, without `also`": ours(axioms)}
+    print_rows(case, methods | {"sheXer": shares})
+    print(f"\nschema.tsv has {len(axioms):,} rows, and {len(others):,} classes in `also`.")
     print("\n| CPU time | Seconds | Times the schema's |\n|---|---|---|")
     for name, seconds in (
         ("The schema and its shapes", schema),

@@ -18,17 +18,14 @@ from extensa.kg._base.errors import InputWarning
 from extensa.kg.indexing.predicates import PredicateRoles, Role
 from extensa.kg.namespaces import OWL, RDF, RDFS
 from extensa.kg.quads import DEFAULT_GRAPH
-from extensa.reasoning.schema.axioms import AxiomKind, declared_axioms, find_axioms
+from extensa.reasoning.schema.axioms import declared_axioms, find_axioms
 
 if TYPE_CHECKING:
     from extensa.kg.graph import KnowledgeGraph
 
 #: The kind of axiom that a predicate states, or that a class of properties does.
-_KINDS = {
-    term(name).value: Kind(str(kind))
-    for kind, name in STATED_BY.items()
-    if kind != AxiomKind.REQUIRED
-} | {OWL + "equivalentClass": Kind.SUBCLASS}
+_KINDS = {term(name).value: Kind(str(kind)) for kind, name in STATED_BY.items()}
+_KINDS[OWL + "equivalentClass"] = Kind.SUBCLASS
 
 
 class _Quad(NamedTuple):

@@ -20,6 +20,7 @@ class Kind(StrEnum):
     INVERSE = "inverse"
     SYMMETRIC = "symmetric"
     REQUIRED = "required"
+    QUALIFIED = "qualified"
 
     @property
     def is_schema_axiom(self) -> bool:

@@ -7,14 +7,15 @@ from functools import cached_property
 import numpy as np
 from pyoxigraph import NamedNode, Triple
 
-from extensa.export.owl import AxiomWriter, Node, number, term
+from extensa.export.owl import AxiomWriter, number, term
 from extensa.kg._base.arrays import Ints
 from extensa.kg._base.errors import InputWarning
 from extensa.kg.namespaces import OWL, XT
 from extensa.reasoning.schema.axioms import AxiomKind, SchemaAxiom
 from extensa.reasoning.schema.results import SchemaComparison, SchemaReason
 
-#: The predicate that states each kind of axiom, or for one with no object, the class.
+#: The predicate that states each kind of axiom, or for one with no object, the class. The
+#: other kinds put a class under a restriction.
 STATED_BY = {
     AxiomKind.DOMAIN: "rdfs:domain",
     AxiomKind.RANGE: "rdfs:range",
@@ -22,7 +23,6 @@ STATED_BY = {
     AxiomKind.FUNCTIONAL: "owl:FunctionalProperty",
     AxiomKind.INVERSE: "owl:inverseOf",
     AxiomKind.SYMMETRIC: "owl:SymmetricProperty",
-    AxiomKind.REQUIRED: "rdfs:subClassOf",
 }
 _OBJECT, _DATA = "owl:ObjectProperty", "owl:DatatypeProperty"
 
@@ -60,21 +60,22 @@ class SchemaWriter(AxiomWriter):
 
     def state(self, axiom: SchemaAxiom) -> list[Triple]:
         """Give the triple of an axiom, and then those of its class expression."""
-        kind, parts = axiom.kind, list[Triple]()
-        subject = (self.class_ if kind.has_class_subject else self.property_)(axiom.subject)
-        objects = [*map(self.class_ if kind.has_class_objects else self.property_, axiom.objects)]
+        kind = axiom.kind
+        subject, *objects = (
+            (self.class_ if kind.is_class(place) else self.property_)(index)
+            for place, index in enumerate(axiom.terms)
+        )
         if not objects:
             return [Triple(subject, term("rdf:type"), term(STATED_BY[kind]))]
-        target: Node = objects[0]
-        if len(objects) > 1:
-            target, parts = self.combine("owl:unionOf", objects)
-        elif kind is AxiomKind.REQUIRED:
+        if kind not in STATED_BY:
             anything = "rdfs:Literal" if _DATA in self._kinds[axiom.objects[0]] else "owl:Thing"
-            parts = [
-                Triple(target := self.blank(), term("rdf:type"), term("owl:Restriction")),
-                Triple(target, term("owl:onProperty"), objects[0]),
-                Triple(target, term("owl:someValuesFrom"), term(anything)),
+            return [
+                Triple(subject, term("rdfs:subClassOf"), restriction := self.blank()),
+                Triple(restriction, term("rdf:type"), term("owl:Restriction")),
+                Triple(restriction, term("owl:onProperty"), objects[0]),
+                Triple(restriction, term("owl:someValuesFrom"), [*objects, term(anything)][1]),
             ]
+        target, parts = self.combine("owl:unionOf", objects) if objects[1:] else (objects[0], [])
         return [Triple(subject, term(STATED_BY[kind]), target), *parts]
 
     def declare(self, axioms: Sequence[SchemaAxiom]) -> Iterator[Triple]:

@@ -10,9 +10,9 @@ from functools import cache
 
 import numpy as np
 
-from extensa.kg._base.arrays import Ints
+from extensa.kg._base.arrays import Bools, Ints
 from extensa.kg._base.pairs import pack
-from extensa.kg._base.sparse import indicator
+from extensa.kg._base.sparse import indicator, places_in
 from extensa.kg.indexing.predicates import PredicateRoles, Role
 from extensa.kg.namespaces import RDF, RDFS
 from extensa.kg.quads import distinct_rows
@@ -20,30 +20,27 @@ from extensa.kg.writers.turtle import TurtleWriter, string
 from extensa.reasoning.closure import Reachability
 from extensa.reasoning.schema.axioms import BOUNDS, AxiomKind, SchemaAxiom
 from extensa.reasoning.schema.results import SchemaComparison, SchemaReason
+from extensa.reasoning.validation.comparison import Verdict
 
 _SHACL = "http://www.w3.org/ns/shacl#"
-#: In OWL a missing statement breaks none of these, so SHACL only warns of it.
-_OPEN_WORLD = (AxiomKind.INVERSE, AxiomKind.SYMMETRIC, AxiomKind.REQUIRED)
+#: The other kinds ask for a statement, whose absence breaks nothing in OWL, so SHACL only warns.
+_REFUTABLE = (*BOUNDS, AxiomKind.DISJOINT, AxiomKind.FUNCTIONAL)
 
 
 def shapes_turtle(schema: SchemaComparison) -> Iterator[str]:
-    """Write a constraint for each axiom that is confirmed or new, has few members, or is broken."""
+    """Write a constraint for each axiom that is confirmed or new, has few members, or is broken.
+
+    Each further class of a proposal gets one too, which only informs.
+    """
     shapes = _Shapes(schema)
-    unfit = {*schema.having(SchemaReason.OUTSIDE, SchemaReason.INCONCLUSIVE)}
-    unfit -= {*schema.broken_by.axioms.tolist()}
     yield shapes.turtle.header()
     properties = defaultdict(list)
-    for row, finding in enumerate(schema):
-        if row in unfit:
-            continue
-        target, constraint, exceptions = shapes.of(axiom := schema.axioms[row])
-        if axiom.kind in _OPEN_WORLD:
-            constraint += " ; sh:severity sh:Warning"
+    for axiom, severity, figures in _constraints(schema):
+        target, constraint, exceptions = shapes.of(axiom)
         text = (
-            f"{constraint} ;\n    sh:message {string(axiom.compact(schema.graph))} ;\n"
-            f"    xt:verdict xt:{finding.verdict.title()} ; xt:degree {finding.degree:.4f} ; "
-            f"xt:evidence {finding.evidence} ; xt:members {finding.members} ; "
-            f"xt:against {finding.against} ; xt:exceptions {exceptions}"
+            f"{constraint}{severity and f' ; sh:severity sh:{severity}'} ;\n"
+            f"    sh:message {string(axiom.compact(schema.graph))} ;\n"
+            f"    {figures} ; xt:exceptions {exceptions}"
         )
         if constraint.startswith("sh:path"):
             properties[target].append(f"sh:property [ a xt:Constraint ; {text} ]")
@@ -51,6 +48,28 @@ def shapes_turtle(schema: SchemaComparison) -> Iterator[str]:
             yield "[] a sh:NodeShape, xt:Constraint ; " + target.format(text) + " .\n\n"
     for target, constraints in properties.items():
         yield "[] a sh:NodeShape ; " + target.format(" ;\n  ".join(constraints)) + " .\n\n"
+
+
+def _constraints(schema: SchemaComparison) -> Iterator[tuple[SchemaAxiom, str, str]]:
+    """Give each axiom that is written, with its severity if not the default, and its figures."""
+
+    def figures(inside: float, members: float) -> str:
+        degree = inside / (members or 1)
+        return f"xt:degree {degree:.4f} ; xt:evidence {inside:.0f} ; xt:members {members:.0f}"
+
+    unfit = {*schema.having(SchemaReason.OUTSIDE, SchemaReason.INCONCLUSIVE)}
+    unfit -= {*schema.broken_by.axioms.tolist()}
+    for row, (axiom, verdict) in enumerate(zip(schema.axioms, schema.verdicts, strict=True)):
+        if row not in unfit:
+            text = (
+                f"xt:verdict xt:{Verdict(verdict).name.title()} ; "
+                f"{figures(schema.inside[row], schema.members[row])} ; "
+                f"xt:against {schema.outside[row]:.0f}"
+            )
+            yield axiom, "" if axiom.kind in _REFUTABLE else "Warning", text
+    further = schema.further
+    for row, class_, inside in zip(further.axioms, further.classes, further.inside, strict=True):
+        yield schema.axioms[row].with_class(class_), "Info", figures(inside, schema.members[row])
 
 
 class _Shapes:
@@ -64,6 +83,7 @@ class _Shapes:
         self._quads = quads[np.argsort(quads[:, 1], kind="stable"), :3]
         self._predicates = self._quads[:, 1].copy()
         self._pairs, self._membership = cache(self._pairs_of), cache(self._membership_of)
+        self._ends = cache(self._ends_of)
         self._type, self._subclass = (self._paths(role) for role in (Role.TYPE, Role.SUBCLASS))
         self._is_plain = self._type[0] == self.turtle.term(RDF + "type")
         self._is_plain &= self._subclass[0] in ("", self.turtle.term(RDFS + "subClassOf"))
@@ -80,7 +100,7 @@ class _Shapes:
         self._unstated = schema.subclass_of[~self._stated.holds(*schema.subclass_of.T)]
 
         named = np.array([each for axiom in schema.axioms for each in axiom.classes], np.int64)
-        wanted = np.union1d(named, self._unstated[:, 0])
+        wanted = np.unique(np.r_[named, schema.further.classes, self._unstated[:, 0]])
         used, places = np.unique(numbers[typings[:, 1]], return_inverse=True)
         below, above = self._stated.pairs(used, wanted)
         typed = indicator(places, typings[:, 0], (len(used), size))
@@ -91,35 +111,33 @@ class _Shapes:
         kind, name = axiom.kind, self.turtle.term
         if kind is AxiomKind.DISJOINT:
             constraint, members = self._membership(axiom.objects)
-            shared = np.intersect1d(self._members(axiom.subject), members, assume_unique=True)
-            return self._class_target(axiom.subject), f"sh:not [ {constraint} ]", len(shared)
-        first, last = (name(self._graph.properties[axiom.properties[end]]) for end in (0, -1))
-        pairs, others = (self._pairs(axiom.properties[end]) for end in (0, -1))
+            shared = _among(self._members(axiom.subject), members).sum()
+            return self._class_target(axiom.subject), f"sh:not [ {constraint} ]", shared
+        property_, converse = axiom.properties[0], axiom.properties[-1]
+        first, last = (name(self._graph.properties[each]) for each in (property_, converse))
         if kind in BOUNDS:
             constraint, members = self._membership(axiom.objects)
-            ends = np.unique(pairs[:, kind])
             target = f"sh:target{('Subjects', 'Objects')[kind]}Of {first} ; {{}}"
-            return target, constraint, len(np.setdiff1d(ends, members, assume_unique=True))
-        if kind is AxiomKind.REQUIRED:
-            lacking = np.setdiff1d(self._members(axiom.subject), pairs[:, 0])
-            return (
-                self._class_target(axiom.subject),
-                f"sh:path {first} ; sh:minCount 1",
-                len(lacking),
-            )
+            return target, constraint, (~_among(self._ends(property_, kind, ()), members)).sum()
+        if kind in (AxiomKind.REQUIRED, AxiomKind.QUALIFIED):
+            constraint = f"sh:path {first} ; sh:minCount 1"
+            if filler := axiom.objects[1:]:
+                shape = f"sh:qualifiedValueShape [ {self._membership(filler)[0]} ]"
+                constraint = f"sh:path {first} ; {shape} ; sh:qualifiedMinCount 1"
+            lacking = ~_among(self._members(axiom.subject), self._ends(property_, 0, filler))
+            return self._class_target(axiom.subject), constraint, lacking.sum()
+        pairs = self._pairs(property_)
         if kind is AxiomKind.FUNCTIONAL:
-            surplus = int((np.unique(pairs[:, 0], return_counts=True)[1] > 1).sum())
-            return (
-                f"sh:targetSubjectsOf {first} ;\n  {{}}",
-                f"sh:path {first} ; sh:maxCount 1",
-                surplus,
-            )
-        unmatched = np.setxor1d(pack(*pairs.T[::-1]), pack(*others.T), assume_unique=True)
+            surplus = (np.unique(pairs[:, 0], return_counts=True)[1] > 1).sum()
+            target = f"sh:targetSubjectsOf {first} ;\n  {{}}"
+            return target, f"sh:path {first} ; sh:maxCount 1", surplus
+        others = pack(*self._pairs(converse).T)
+        unmatched = np.setxor1d(pack(*pairs.T[::-1]), others, assume_unique=True)
         target = f"sh:targetObjectsOf {first} ; sh:targetSubjectsOf {last} ;\n  {{}}"
         return target, f"sh:path [ sh:inversePath {first} ] ; sh:equals {last}", len(unmatched)
 
     def _membership_of(self, classes: tuple[int, ...]) -> tuple[str, Ints]:
-        """Require one of some classes, and give the terms that meet that.
+        """Require one of some classes, and give the terms that meet that, sorted.
 
         SHACL follows only stated subclass triples, so classes that lie under these in another way,
         such as by an equivalence, are further alternatives.
@@ -136,7 +154,7 @@ class _Shapes:
             else f"sh:property [ sh:path {path} ; sh:hasValue {{}} ]"
         )
         tests = [test.format(self.turtle.term(self._graph.classes[each])) for each in choices]
-        members = np.unique(np.concatenate([*map(self._members, choices)]))
+        members = np.sort(np.concatenate([*map(self._members, choices)]))
         if self._is_plain and len(tests) == 1:
             return tests[0], members
         return f"sh:or ( [ {' ] [ '.join(tests)} ] )", members
@@ -170,6 +188,18 @@ class _Shapes:
         start, end = (np.searchsorted(self._predicates, term, side) for side in ("left", "right"))
         return distinct_rows(self._quads[start:end, ::2])
 
+    def _ends_of(self, index: int, side: int, filler: tuple[int, ...]) -> Ints:
+        """Give a property's sorted subjects or objects. A filler is the class of the objects."""
+        pairs = self._pairs(index)
+        if filler:
+            pairs = pairs[_among(pairs[:, 1], self._membership(filler)[1])]
+        return distinct_rows(pairs[:, [side]]).ravel()
+
     def _members(self, index: int) -> Ints:
         """Give the terms that are stated to be in a class, or in one stated to lie under it."""
         return self._instances.indices[slice(*self._instances.indptr[index : index + 2])]
+
+
+def _among(terms: Ints, ascending: Ints) -> Bools:
+    """Do what ``np.isin`` does, in a time that hardly grows with the second array."""
+    return places_in(ascending, terms) >= 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
@@ -19,8 +20,6 @@ from extensa.kg.schema import Disjointness, Schema
 #: An axiom as the columns ``kind``, ``subject`` and ``object`` of ``schema.tsv`` give it.
 AxiomName: TypeAlias = tuple[str, str, str]
 
-_OR = " or "
-
 
 class AxiomKind(IntEnum):
     """What an axiom says. Each kind is an inclusion of one set in another.
@@ -35,6 +34,7 @@ class AxiomKind(IntEnum):
     INVERSE     the links of ``r`` and ``s``  those that the other links back
     SYMMETRIC   the links of ``r``            those that ``r`` links back
     REQUIRED    a class                       ``r some Thing``
+    QUALIFIED   a class                       ``r some D``, for a class D
     ==========  ============================  ==================================
     """
 
@@ -45,19 +45,21 @@ class AxiomKind(IntEnum):
     INVERSE = 4
     SYMMETRIC = 5
     REQUIRED = 6
+    QUALIFIED = 7
 
     def __str__(self) -> str:
         return self.name.lower()
 
-    @property
-    def has_class_subject(self) -> bool:
-        """Whether the subject is a class, and not a property."""
-        return self in (AxiomKind.DISJOINT, AxiomKind.REQUIRED)
+    def is_class(self, position: int) -> bool:
+        """Tell whether a term is a class, and not a property. The subject is at position 0."""
+        if position == 0:
+            return self in (AxiomKind.DISJOINT, AxiomKind.REQUIRED, AxiomKind.QUALIFIED)
+        return self <= AxiomKind.DISJOINT or position == 2
 
     @property
-    def has_class_objects(self) -> bool:
-        """Whether the objects are classes, and not properties."""
-        return self <= AxiomKind.DISJOINT
+    def separator(self) -> str:
+        """What stands between the objects in text."""
+        return " some " if self is AxiomKind.QUALIFIED else " or "
 
 
 #: The kinds that bound one end of a property. Each one's number is that end, as in a role.
@@ -67,7 +69,8 @@ BOUNDS = (AxiomKind.DOMAIN, AxiomKind.RANGE)
 class SchemaAxiom(NamedTuple):
     """An axiom, by indices into the graph's ``classes`` and ``properties``.
 
-    :param objects: none for a functional or symmetric property, several for a union, and else one.
+    :param objects: none for a functional or symmetric property, the classes of a union, a property
+        and a class for a qualified one, and else one.
     """
 
     kind: AxiomKind
@@ -80,38 +83,51 @@ class SchemaAxiom(NamedTuple):
         if kind in (AxiomKind.DISJOINT, AxiomKind.INVERSE):
             first, second = sorted((subject, *objects))
             return cls(kind, first, (second,))
-        return cls(kind, subject, tuple(sorted(objects)))
+        return cls(kind, subject, tuple(sorted(objects)) if kind in BOUNDS else objects)
 
     @property
-    def classes(self) -> tuple[int, ...]:
+    def terms(self) -> tuple[int, ...]:
+        """The subject, and then the objects."""
+        return self.subject, *self.objects
+
+    @property
+    def classes(self) -> list[int]:
         """The classes that it names."""
-        subject = (self.subject,) if self.kind.has_class_subject else ()
-        return subject + self.objects if self.kind.has_class_objects else subject
+        return [term for place, term in enumerate(self.terms) if self.kind.is_class(place)]
 
     @property
-    def properties(self) -> tuple[int, ...]:
+    def properties(self) -> list[int]:
         """The properties that it names."""
-        subject = () if self.kind.has_class_subject else (self.subject,)
-        return subject if self.kind.has_class_objects else subject + self.objects
+        return [term for place, term in enumerate(self.terms) if not self.kind.is_class(place)]
 
-    def terms(self, graph: KnowledgeGraph, *, labels: bool = False) -> tuple[str, list[str]]:
-        """Give the names, or the labels, of the subject and the objects."""
-        classes = graph.class_labels if labels else graph.classes
-        properties = graph.property_labels if labels else graph.properties
-        objects = classes if self.kind.has_class_objects else properties
-        subjects = classes if self.kind.has_class_subject else properties
-        return subjects[self.subject], [objects[index] for index in self.objects]
+    @property
+    def is_union(self) -> bool:
+        """Whether it is a domain or range of several classes."""
+        return self.kind in BOUNDS and len(self.objects) > 1
+
+    def with_class(self, class_: int) -> SchemaAxiom:
+        """Give the axiom that puts the same nodes, or the required values, in another class."""
+        if self.kind in BOUNDS:
+            return self._replace(objects=(class_,))
+        return SchemaAxiom(AxiomKind.QUALIFIED, self.subject, (self.objects[0], class_))
 
     def name(self, graph: KnowledgeGraph, *, labels: bool = False) -> AxiomName:
-        """Give the kind, the subject and the object as text. A union reads ``A or B``."""
-        subject, objects = self.terms(graph, labels=labels)
-        return str(self.kind), subject, _OR.join(objects)
+        """Give the kind, the subject and the object as text, such as ``A or B`` for a union."""
+        subject, *objects = self._names(graph, labels=labels)
+        return str(self.kind), subject, self.kind.separator.join(objects)
 
     def compact(self, graph: KnowledgeGraph) -> str:
         """Write it with prefixed names, such as ``domain(ex:parentOf, ex:Human)``."""
-        subject, objects = self.terms(graph)
-        union = _OR.join(map(graph.compress, objects))
-        return f"{self.kind}({graph.compress(subject)}{', ' if union else ''}{union})"
+        subject, *objects = map(graph.compress, self._names(graph, labels=False))
+        return f"{self.kind}({subject}{', ' if objects else ''}{self.kind.separator.join(objects)})"
+
+    def _names(self, graph: KnowledgeGraph, *, labels: bool) -> list[str]:
+        classes = graph.class_labels if labels else graph.classes
+        properties = graph.property_labels if labels else graph.properties
+        return [
+            (classes if self.kind.is_class(place) else properties)[term]
+            for place, term in enumerate(self.terms)
+        ]
 
 
 def find_axioms(
@@ -127,13 +143,17 @@ def find_axioms(
     found = {}
     for name in names:
         kind, subject, text = AxiomKind[name[0].upper()], name[1], name[2]
-        subjects = classes if kind.has_class_subject else properties
-        objects = classes if kind.has_class_objects else properties
-        parts = text.split(_OR) if kind in BOUNDS and text not in objects else [text]
-        if kind in (AxiomKind.FUNCTIONAL, AxiomKind.SYMMETRIC):
-            parts = []
-        if subject in subjects and all(part in objects for part in parts):
-            found[name] = SchemaAxiom.of(kind, subjects[subject], *map(objects.__getitem__, parts))
+        objects = text.split(kind.separator) if kind in BOUNDS and text not in classes else [text]
+        if kind is AxiomKind.QUALIFIED:
+            objects = [*text.partition(kind.separator)[::2]]
+        elif kind in (AxiomKind.FUNCTIONAL, AxiomKind.SYMMETRIC):
+            objects = []
+        with suppress(KeyError):
+            terms = [
+                (classes if kind.is_class(place) else properties)[term]
+                for place, term in enumerate([subject, *objects])
+            ]
+            found[name] = SchemaAxiom.of(kind, *terms)
     return found
 
 
@@ -145,6 +165,7 @@ _TABLES = {
     AxiomKind.INVERSE: "inverses",
     AxiomKind.SYMMETRIC: "symmetric",
     AxiomKind.REQUIRED: "required",
+    AxiomKind.QUALIFIED: "qualified",
 }
 _UNION_TABLES = {AxiomKind.DOMAIN: "domain_unions", AxiomKind.RANGE: "range_unions"}
 
@@ -170,10 +191,10 @@ def edited_schema(schema: Schema, added: set[SchemaAxiom], removed: set[SchemaAx
     axioms = sorted((declared_axioms(schema) | added) - removed)
     tables = {}
     for kind, table in _TABLES.items():
-        rows = [(a.subject, *a.objects) for a in axioms if a.kind is kind and len(a.objects) < 2]
+        rows = [a.terms for a in axioms if a.kind is kind and not a.is_union]
         tables[table] = np.array(rows, np.int32).reshape(-1, *getattr(schema, table).shape[1:])
     for kind, table in _UNION_TABLES.items():
-        unions = [axiom for axiom in axioms if axiom.kind is kind and len(axiom.objects) > 1]
+        unions = [axiom for axiom in axioms if axiom.kind is kind and axiom.is_union]
         rows = [(a.subject, number, part) for number, a in enumerate(unions) for part in a.objects]
         tables[table] = np.array(rows, np.int32).reshape(-1, 3)
     more, fewer = (index_pairs(of_kind(each, AxiomKind.DISJOINT)) for each in (added, removed))
@@ -210,3 +231,9 @@ def index_pairs(axioms: Iterable[SchemaAxiom]) -> Ints:
 def roles_of(bounds: Iterable[SchemaAxiom]) -> Ints:
     """Give the role that each domain or range bounds: 2p or 2p + 1 for property p."""
     return np.array([2 * bound.subject + bound.kind for bound in bounds], np.int64)
+
+
+def operands_of(bounds: Iterable[SchemaAxiom]) -> Ints:
+    """Give rows of the position of a domain or range, and each of its classes."""
+    rows = [(row, class_) for row, bound in enumerate(bounds) for class_ in bound.objects]
+    return np.array(rows, np.int64).reshape(-1, 2)

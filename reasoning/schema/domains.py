@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from extensa.kg._base.arrays import Bools, Floats, Ints
 from extensa.kg._base.pairs import join, pack
 from extensa.kg.quads import distinct_rows
-from extensa.reasoning.schema.axioms import SchemaAxiom, roles_of
+from extensa.reasoning.schema.axioms import SchemaAxiom, operands_of, roles_of
 from extensa.reasoning.schema.evidence import Cases
 from extensa.reasoning.schema.observations import Observations, column_sums, entries
 
@@ -62,8 +62,8 @@ def measure_bounds(
 
     :param extra: rows of an axiom's position and a node, to judge in place of the role's nodes.
     """
-    count, total = len(axioms), data.is_typed.sum()
-    operands = np.array([(row, part) for row, each in enumerate(axioms) for part in each.objects])
+    count, total = len(axioms), data.typed_count
+    operands = operands_of(axioms)
 
     def by_operand(rows: Ints, nodes: Ints) -> tuple[Ints, Ints, Ints]:
         case, place = join(rows, operands[:, 0])
@@ -115,7 +115,7 @@ def _unrecorded_membership(data: Observations, nodes: Ints, classes: Ints) -> Fl
     wanted, places = np.unique(classes, return_inverse=True)
     overlaps = csr_array(data.recorded.T.tocsr()[wanted] @ data.recorded).sorted_indices()
     gap, held = data.recorded[nodes].nonzero()
-    base_rate = recorded_sizes[classes] / max(data.is_typed.sum(), 1)
+    base_rate = recorded_sizes[classes] / max(data.typed_count, 1)
     shared = entries(overlaps, places[gap], held) + PRIOR_MEMBERS * base_rate[gap]
     share = 1.0 * data.is_typed[nodes]
     np.minimum.at(share, gap, shared / (recorded_sizes[held] - 1 + PRIOR_MEMBERS))

@@ -60,6 +60,13 @@ def is_credible(inside: Floats, members: Floats, bound: float) -> Bools:
     return np.asarray(1 - betainc(inside + 1, outside + 1, bound) >= CREDIBILITY)
 
 
+def is_worth_proposing(inside: Floats, members: Floats, least: float, credible: float) -> Bools:
+    """Tell where an inclusion reaches one bound in the sample, and credibly a lower one."""
+    found = inside >= least * members
+    found[found] = is_credible(inside[found], members[found], credible)
+    return found
+
+
 def binomial_tail(successes: Floats, trials: Floats, rate: Floats | float) -> Floats:
     """Give P(X ≥ successes) for X ~ Binomial(trials, rate), for fractional counts too.
 
@@ -70,12 +77,12 @@ def binomial_tail(successes: Floats, trials: Floats, rate: Floats | float) -> Fl
     return np.asarray(betainc(np.maximum(successes, 1e-9), failures + 1, rate))
 
 
-def strictness(exceptions: Floats, members: Floats) -> Floats:
+def strictness(exceptions: Floats, triples: Floats) -> Floats:
     """Give the probability that a proposed axiom is strict, so that its exceptions are errors.
 
     Strict axioms and tendencies are equally likely beforehand, each with a uniform prior on its
-    rate. The binomial likelihood integrates over that prior to an incomplete beta function.
+    rate per triple. The binomial likelihood integrates over that to an incomplete beta function.
     """
-    counts = exceptions + 1, np.maximum(members - exceptions, 0) + 1
+    counts = exceptions + 1, np.maximum(triples - exceptions, 0) + 1
     strict, loose = (betainc(*counts, rate) / rate for rate in (ERROR_RATE, EXCEPTION_RATE))
     return np.asarray(strict / np.maximum(strict + loose, 1e-300))

@@ -19,7 +19,7 @@ from extensa.kg.namespaces import OWL
 from extensa.kg.schema import Schema
 from extensa.reasoning.closure import Reachability, representatives
 from extensa.reasoning.entailment.forward_chaining import entail
-from extensa.reasoning.entailment.roles import role_inclusions
+from extensa.reasoning.entailment.roles import entailed_links, role_inclusions
 from extensa.reasoning.entailment.rules import Trust
 
 
@@ -107,6 +107,17 @@ class Observations:
             self.members[columns].max(axis=0).sum() if classes[1:] else self.sizes[columns[0]]
         )
 
+    def most_specific(self, classes: Ints, groups: Ints | int = 0) -> Bools:
+        """Tell which of some classes have no other of their group strictly below."""
+        # Each group acts as a new class under all its own, with edges that a longer path may imply.
+        lowest = np.broadcast_to(groups, len(classes)) + len(self.columns) + 1
+        return ~self.subclasses.implied(lowest, classes)
+
+    def values(self, nodes: Ints, properties: Ints) -> tuple[Ints, Ints]:
+        """Pair the position of each node with each of its values for its property."""
+        rows, triples = join(pack(nodes, properties), self._entailed_keys)
+        return rows, self.entailed[triples, 2]
+
     @cached_property
     def members(self) -> Sparse:
         """The degrees as class × node."""
@@ -118,9 +129,19 @@ class Observations:
         return np.diff(self.asserted.indptr) > 0
 
     @cached_property
+    def typed_count(self) -> int:
+        """How many do."""
+        return int(self.is_typed.sum())
+
+    @cached_property
     def sizes(self) -> Floats:
         """The cardinality Σ μ of each class."""
         return column_sums(self.degrees)[self.columns]
+
+    @cached_property
+    def is_stated(self) -> Bools:
+        """Which classes are asserted of half their members, and not mostly inherited."""
+        return 2 * column_sums(self.asserted)[self.columns] >= self.sizes
 
     @cached_property
     def links(self) -> Ints:
@@ -128,6 +149,23 @@ class Observations:
         subjects, _, objects = self.triples.T
         is_link = (objects < self.graph.facts.node_count) & (subjects != objects)
         return np.compress(is_link, self.triples, axis=0)
+
+    @cached_property
+    def entailed(self) -> Ints:
+        """The triples and those that sub-properties, inverses and symmetry add, sorted."""
+        return entailed_links(self.schema, self.triples)
+
+    @cached_property
+    def _entailed_keys(self) -> Ints:
+        return pack(self.entailed[:, 0], self.entailed[:, 1])
+
+    @cached_property
+    def observed_members(self) -> Sparse:
+        """Those of :attr:`members` whose triples are observed."""
+        members = self.members.copy()
+        members.data *= ~np.isin(members.indices, self.graph.facts.non_targets)
+        members.eliminate_zeros()
+        return members
 
     @cached_property
     def identities(self) -> Ints:

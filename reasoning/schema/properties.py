@@ -1,49 +1,32 @@
-"""Measuring and proposing functional, inverse, symmetric and required properties."""
+"""Measuring and proposing functional, inverse and symmetric properties."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
-from extensa.kg._base.pairs import join, pack
+from extensa.kg._base.arrays import Bools, Ints, Sparse
+from extensa.kg._base.pairs import pack
 from extensa.kg._base.sparse import holds, indicator
 from extensa.kg.quads import distinct_rows
-from extensa.reasoning.closure import Reachability
 from extensa.reasoning.schema.axioms import AxiomKind, SchemaAxiom, index_pairs
-from extensa.reasoning.schema.evidence import Cases, binomial_tail, is_credible
-from extensa.reasoning.schema.observations import Observations, column_sums, entries
+from extensa.reasoning.schema.evidence import Cases, is_worth_proposing
+from extensa.reasoning.schema.observations import Observations
 
-#: For each kind, the least inclusion of a proposal, and what the true one must credibly reach.
-#: A sparse graph makes any property look functional, so that kind needs most: 28 subjects. A
-#: converse link is often missing, and hardly ever there by chance, so that kind needs least.
-THRESHOLDS = {
-    AxiomKind.FUNCTIONAL: (0.99, 0.9),
-    AxiomKind.INVERSE: (0.9, 0.75),
-    AxiomKind.REQUIRED: (0.95, 0.8),
-}
-#: A required property must be this unlikely at the rate of any broader class. The level is low,
-#: since every class is tried with every property.
-REQUIRED_SIGNIFICANCE = 0.01
-#: A broader class sets that rate only if it is this many times as large. A smaller one is mostly
-#: the same sample.
-POPULATION_RATIO = 5
+#: The least inclusion of a proposal, and what the true one must credibly reach. A sparse graph
+#: makes any property look functional, so that takes 28 subjects.
+FUNCTIONAL = 0.99, 0.9
+#: A converse link is often missing, and hardly ever there by chance, so that takes less.
+CONVERSE = 0.9, 0.75
 #: A graph states links both ways if this share of the other properties' links have a converse.
 TWO_WAY_SHARE = 0.8
 #: With fewer links than this, a property shows nothing by the links that it lacks.
 MIN_CONVERSE_LINKS = 20
 
 
-def _is_worth_proposing(kind: AxiomKind, inside: Floats, members: Floats) -> Bools:
-    least, credible = THRESHOLDS[kind]
-    found = inside >= least * members
-    found[found] = is_credible(inside[found], members[found], credible)
-    return found
-
-
 def _value_counts(data: Observations, properties: Ints) -> Sparse:
     """Give property × node: the number of values. Entities that are ``owl:sameAs`` count once."""
-    subjects, used, objects = data.triples[np.isin(data.triples[:, 1], properties)].T
+    subjects, used, objects = data.entailed[np.isin(data.entailed[:, 1], properties)].T
     rows = distinct_rows(np.column_stack([used, subjects, data.identities[objects]]))
     shape = len(data.graph.properties), len(data.is_typed)
     return csr_array((np.ones(len(rows)), (rows[:, 0], rows[:, 1])), shape)[properties]
@@ -60,7 +43,8 @@ def propose_functional(data: Observations) -> list[SchemaAxiom]:
     schema, everything = data.schema, np.arange(len(data.graph.properties))
     counts = _value_counts(data, everything)
     subjects = np.diff(counts.indptr).astype(float)
-    found = _is_worth_proposing(AxiomKind.FUNCTIONAL, subjects, counts.sum(axis=1).astype(float))
+    found = is_worth_proposing(subjects, counts.sum(axis=1).astype(float), *FUNCTIONAL)
+    found &= np.isin(everything, data.triples[:, 1])
     # A sub-property of a functional one is functional. OWL 2 DL forbids it above a transitive one.
     functional = np.r_[2 * schema.functional, 2 * schema.inverse_functional + 1]
     found[data.super_roles.pairs(2 * everything, functional)[0]] = False
@@ -117,7 +101,7 @@ def propose_converses(data: Observations) -> list[SchemaAxiom]:
     by_property = indicator(properties, np.arange(len(properties)), (count, len(properties)))
     shared, sizes = (by_property @ _links_back(data)).tocoo(), np.diff(by_property.indptr)
     larger = 1.0 * np.maximum(sizes[shared.row], sizes[shared.col])
-    found = _is_worth_proposing(AxiomKind.INVERSE, shared.data, larger) & (shared.row <= shared.col)
+    found = is_worth_proposing(shared.data, larger, *CONVERSE) & (shared.row <= shared.col)
     first, second = shared.row[found], shared.col[found]
     symmetric = first[first == second]
     # Two symmetric properties that return each other's links are the same, and no inverses.
@@ -128,65 +112,3 @@ def propose_converses(data: Observations) -> list[SchemaAxiom]:
         SchemaAxiom(AxiomKind.SYMMETRIC, p) if p == q else SchemaAxiom(AxiomKind.INVERSE, p, (q,))
         for p, q in zip(first[new].tolist(), second[new].tolist(), strict=True)
     ]
-
-
-def _observed_members(data: Observations) -> Sparse:
-    """Give class × node: the degrees of the members whose triples are observed."""
-    members = data.members.copy()
-    members.data *= ~np.isin(members.indices, data.graph.facts.non_targets)
-    members.eliminate_zeros()
-    return members
-
-
-def measure_required(data: Observations, axioms: Sequence[SchemaAxiom]) -> Cases:
-    """Give a case for each member of each class. A missing value refutes nothing."""
-    classes, properties = index_pairs(axioms).T
-    cells = _observed_members(data)[data.columns[classes]].tocoo()
-    roles, places = np.unique(2 * properties, return_inverse=True)
-    inside = holds(data.role_members(roles), places[cells.row], cells.col)
-    return Cases(cells.row, cells.col, 1.0 * inside, np.zeros(cells.nnz), weights=cells.data)
-
-
-def propose_required(data: Observations, hierarchy: Reachability) -> list[SchemaAxiom]:
-    """Find the classes whose members nearly all have a property, as generally as the data shows.
-
-    :param hierarchy: the declared and the proposed subclass axioms, for the rates of chance.
-    """
-    members, subjects = _observed_members(data), data.stated_roles[::2].sign()
-    sizes, counts = column_sums(members.T.tocsr()), csr_array(members @ subjects.T).sorted_indices()
-    cells = counts.tocoo()
-    near = _is_worth_proposing(AxiomKind.REQUIRED, cells.data, sizes[cells.row])
-    near &= ~np.isin(cells.row, data.schema.deprecated)
-    classes, properties, inside = cells.row[near], cells.col[near], cells.data[near]
-    populated = np.flatnonzero(sizes >= POPULATION_RATIO * sizes[classes].min(initial=np.inf))
-
-    # The rate to beat is the highest among the broader classes that fall short of the threshold.
-    is_member = column_sums(members) > 0
-    overall = (subjects @ is_member.astype(float) / max(is_member.sum(), 1))[properties]
-    row, place = hierarchy.pairs(classes, populated)
-    is_population = sizes[populated[place]] >= POPULATION_RATIO * sizes[classes[row]]
-    row, above = row[is_population], populated[place[is_population]]
-    rates = np.r_[overall, entries(counts, above, properties[row]) / sizes[above]]
-    rates *= rates < THRESHOLDS[AxiomKind.REQUIRED][0]
-    np.maximum.at(chance := np.zeros(len(classes)), np.r_[np.arange(len(classes)), row], rates)
-    found = binomial_tail(inside, sizes[classes], chance) < REQUIRED_SIGNIFICANCE
-
-    # A class stands for those under it, provided that its other members bear it out too.
-    lower, upper = distinct_rows(data.columns[data.schema.subclass_of]).T
-    row, edge = join(classes, lower[lower != upper])
-    above, keys = upper[lower != upper][edge], pack(classes, properties)
-    rest = np.maximum(entries(counts, above, properties[row]) - inside[row], 0)
-    others = np.maximum(sizes[above] - sizes[classes[row]], 0)
-    is_borne_out = is_credible(rest, others, THRESHOLDS[AxiomKind.REQUIRED][1])
-    found &= ~np.isin(keys, pack(above, properties[row])[found[row] & ~is_borne_out])
-    classes, properties, keys = classes[found], properties[found], keys[found]
-    row, place = data.subclasses.pairs(classes, distinct := np.unique(classes))
-    broader = pack(distinct[place], properties[row])
-    found = np.bincount(row, np.isin(broader, keys), len(classes)) == 1
-
-    declared = data.schema.required
-    row, axiom = data.subclasses.pairs(classes, declared[:, 0])
-    ours, other = 2 * properties[row], 2 * declared[axiom, 1]
-    found[row[(ours == other) | data.super_roles.holds(other, ours)]] = False
-    pairs = zip(classes[found].tolist(), properties[found].tolist(), strict=True)
-    return [SchemaAxiom(AxiomKind.REQUIRED, class_, (p,)) for class_, p in pairs]

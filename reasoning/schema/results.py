@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -65,6 +66,7 @@ class SchemaFinding(NamedTuple):
     :param against: how many are counterexamples. The rest could be gaps in the graph.
     :param supporting: the labels of a few members that bear it out.
     :param opposing: those of a few that do not.
+    :param also: those of further classes that hold for the same nodes, or for the required values.
     """
 
     kind: str
@@ -80,6 +82,7 @@ class SchemaFinding(NamedTuple):
     object_label: str
     supporting: str
     opposing: str
+    also: str
 
 
 class Violation(NamedTuple):
@@ -101,13 +104,6 @@ class Violation(NamedTuple):
     object_label: str
 
 
-class Examples(NamedTuple):
-    """The labels of a few entities that speak for an axiom, and of a few that do not."""
-
-    supporting: list[str]
-    opposing: list[str]
-
-
 @dataclass(frozen=True, eq=False)
 class Violations(Columns):
     """The rows of :class:`Violation`, by index.
@@ -120,6 +116,24 @@ class Violations(Columns):
     triples: Ints
     axioms: Ints
     certainty: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class FurtherClasses(Columns):
+    """Classes that hold in the place of a proposal's own, or for its required values.
+
+    :param axioms: the position of the proposal, ascending.
+    :param inside: how many of its members bear the class out.
+    """
+
+    axioms: Ints
+    classes: Ints
+    inside: Floats
+
+    @classmethod
+    def empty(cls) -> FurtherClasses:
+        """Give no rows."""
+        return cls(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -136,6 +150,7 @@ class SchemaComparison:
     :param broken_by: :attr:`violations`, by index.
     :param rejected: the axioms that a curator rejected, which have no row.
     :param subclass_of: the subclass axioms that all this relies on.
+    :param further: the classes of the column ``also``.
     """
 
     graph: KnowledgeGraph
@@ -148,6 +163,7 @@ class SchemaComparison:
     broken_by: Violations
     rejected: tuple[SchemaAxiom, ...]
     subclass_of: Ints
+    further: FurtherClasses = field(default_factory=FurtherClasses.empty)
 
     def __len__(self) -> int:
         return len(self.axioms)
@@ -182,7 +198,13 @@ class SchemaComparison:
             [axiom.name(self.graph, labels=labels) for axiom in self.axioms]
             for labels in (False, True)
         )
-        examples = [self.examples(row) for row in range(len(self))]
+        supporting, opposing = (
+            ["; ".join(self.graph.entity_labels[e] for e in row if e >= 0) for row in side.tolist()]
+            for side in self.example_entities.swapaxes(0, 1)
+        )
+        also = defaultdict(list)
+        for row, class_ in zip(self.further.axioms, self.further.classes, strict=True):
+            also[row].append(self.graph.class_labels[class_])
         return Table(
             SchemaFinding,
             kind=[name[0] for name in names],
@@ -196,21 +218,14 @@ class SchemaComparison:
             reason=Categorical([str(reason) for reason in SchemaReason], self.reasons),
             subject_label=[label[1] for label in labels],
             object_label=[label[2] for label in labels],
-            supporting=["; ".join(each.supporting) for each in examples],
-            opposing=["; ".join(each.opposing) for each in examples],
-        ).hiding("reason", "supporting", "opposing")
+            supporting=supporting,
+            opposing=opposing,
+            also=["; ".join(also[row]) for row in range(len(self))],
+        ).hiding("reason", "supporting", "opposing", "also")
 
     def to_pandas(self) -> pandas.DataFrame:
         """Give the rows as a data frame. This needs the ``pandas`` extra."""
         return self.to_table().to_pandas()
-
-    def examples(self, row: int) -> Examples:
-        """Name a few entities for and against an axiom.
-
-        :param row: its position in the table.
-        """
-        labels, sides = self.graph.entity_labels, self.example_entities[row].tolist()
-        return Examples(*([labels[entity] for entity in side if entity >= 0] for side in sides))
 
     @property
     def violations(self) -> Table[Violation]:

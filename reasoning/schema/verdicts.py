@@ -14,7 +14,7 @@ from extensa.kg.memberships import Memberships
 from extensa.kg.namespaces import OWL, RDF, RDFS
 from extensa.reasoning.closure import Reachability
 from extensa.reasoning.edges import MIN_CONFIRMING_INCLUSION, MIN_MEMBERS
-from extensa.reasoning.schema import disjoint_classes, properties, violations
+from extensa.reasoning.schema import disjoint_classes, properties, required, violations
 from extensa.reasoning.schema.axioms import (
     BOUNDS,
     AxiomKind,
@@ -28,6 +28,7 @@ from extensa.reasoning.schema.axioms import (
 from extensa.reasoning.schema.domain_induction import propose_bounds
 from extensa.reasoning.schema.domains import measure_bounds
 from extensa.reasoning.schema.evidence import Cases, strictness
+from extensa.reasoning.schema.further_classes import further_classes
 from extensa.reasoning.schema.observations import Observations
 from extensa.reasoning.schema.results import (
     MIN_CERTAINTY,
@@ -48,12 +49,13 @@ SIGNIFICANCE, PROPOSAL_SIGNIFICANCE = 0.01, 0.5
 EXAMPLES = 5
 
 _CONVERSES = (AxiomKind.INVERSE, AxiomKind.SYMMETRIC)
+_EXISTENTIAL = (AxiomKind.REQUIRED, AxiomKind.QUALIFIED)
 _MEASURES = {
     BOUNDS: measure_bounds,
     (AxiomKind.DISJOINT,): disjoint_classes.measure_disjoint,
     (AxiomKind.FUNCTIONAL,): properties.measure_functional,
     _CONVERSES: properties.measure_converses,
-    (AxiomKind.REQUIRED,): properties.measure_required,
+    _EXISTENTIAL: required.measure_required,
 }
 _NO_TRIPLES = np.empty((0, 3), np.int32)
 
@@ -92,10 +94,9 @@ def compare_schema(
     subclass_of = _edges(comparison, PASSING)
     schema = replace(edited_schema(graph.schema, accepted, rejected), subclass_of=subclass_of)
     data = Observations.of(graph, learned, schema)
-    declared = declared_axioms(data.schema) | disjoint_classes.declared_disjoint(data) | accepted
-    declared -= {
-        a for a in of_kind(declared - accepted, AxiomKind.REQUIRED) if not data.sizes[a.subject]
-    }
+    declared = declared_axioms(data.schema) | disjoint_classes.declared_disjoint(data)
+    declared -= {a for a in of_kind(declared, *_EXISTENTIAL) if not data.sizes[a.classes].all()}
+    declared |= accepted
 
     groups: list[_Group] = []
     first = set(of_kind(declared, *_CONVERSES, AxiomKind.DISJOINT))
@@ -120,17 +121,19 @@ def compare_schema(
     positions[order] = np.arange(len(order))
     found = _violations(data, groups, learned)
     found = found[match_triples(found.triples, vouched) < 0]
+    listed, reasons = tuple(axioms[row] for row in order.tolist()), reasons[order].astype(np.int8)
     return SchemaComparison(
         graph,
-        tuple(axioms[row] for row in order.tolist()),
+        listed,
         members[order],
         inside[order],
         outside[order],
-        reasons[order].astype(np.int8),
+        reasons,
         np.concatenate([np.empty((0, 2, EXAMPLES), np.int32), *examples])[order],
         replace(found, axioms=positions[found.axioms]),
         tuple(sorted(rejected)),
         subclass_of,
+        further_classes(data, listed, reasons),
     )
 
 
@@ -147,7 +150,7 @@ def _proposals(data: Observations, comparison: Comparison) -> set[SchemaAxiom]:
         propose_bounds(data),
         properties.propose_functional(data),
         properties.propose_converses(data),
-        properties.propose_required(data, hierarchy),
+        required.propose_required(data, hierarchy),
     )
     names = data.graph.properties
     return {
@@ -200,7 +203,8 @@ def _violations(data: Observations, groups: list[_Group], learned: Memberships) 
     """List each triple once: under a declared axiom if it breaks one, and else under a proposal."""
     found, offset = Violations(_NO_TRIPLES, np.empty(0, np.int64), np.empty(0)), 0
     for axioms, cases, (members, _, outside), reasons, is_listed in groups:
-        trust = np.where(reasons == SchemaReason.INDUCED, strictness(outside, members), 1)
+        triples = cases.totals(len(axioms), cases.uses)[0] if axioms[0].kind in BOUNDS else members
+        trust = np.where(reasons == SchemaReason.INDUCED, strictness(outside, triples), 1)
         is_sound = is_listed & (reasons != SchemaReason.OUTSIDE) & (trust > 0.5)
         more = found[:0]
         if axioms[0].kind in BOUNDS:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from extensa.kg._base.arrays import Bools, Ints
+from extensa.kg._base.arrays import Bools, Floats, Ints
 from extensa.kg._base.pairs import argmin_by_group, join, look_up, match_triples, pack, unpack
+from extensa.kg._base.sparse import indicator
 from extensa.kg.memberships import Memberships, Status
 from extensa.reasoning.schema.axioms import (
     BOUNDS,
@@ -14,10 +16,11 @@ from extensa.reasoning.schema.axioms import (
     declared_axioms,
     index_pairs,
     of_kind,
+    operands_of,
 )
 from extensa.reasoning.schema.domains import bounded_ends, measure_bounds
 from extensa.reasoning.schema.evidence import Cases
-from extensa.reasoning.schema.observations import Observations
+from extensa.reasoning.schema.observations import Observations, entries
 from extensa.reasoning.schema.results import (
     MIN_CERTAINTY,
     TYPE,
@@ -25,28 +28,46 @@ from extensa.reasoning.schema.results import (
     Violations,
 )
 
-#: How far a violation ranks lower if others of the same axiom have the same classes.
-RECURRENCE = 0.15
+#: An exception is as likely to be meant as to be wrong if this share of its kind lies in the bound.
+MEANT_SHARE = 0.03
 
 
 def outside_bounds(data: Observations, axioms: Sequence[SchemaAxiom], cases: Cases) -> Violations:
     """Find the triples that have a counterexample to a domain or range at that end.
 
     If k neighbours put the node in that class, its types may be at fault and not the links, so the
-    certainty falls by the factor (1 + 1/k) / 2. Similar exceptions may be meant, so it also falls
-    by :data:`RECURRENCE` times the share of the node's classes that another exception has.
+    certainty falls by the factor (1 + 1/k) / 2. It also falls by :func:`_foreignness`, unless logic
+    excludes the node.
     """
     bad = np.flatnonzero(cases.outside >= MIN_CERTAINTY)
-    rows, nodes = cases.axioms[bad], cases.nodes[bad]
-    case, held = data.asserted[nodes].nonzero()
-    _, group, sizes = np.unique(pack(rows[case], held), return_inverse=True, return_counts=True)
-    classes = np.bincount(case, minlength=len(bad)).clip(min=1)
-    doubt = RECURRENCE * np.bincount(case, sizes[group] > 1, len(bad)) / classes
+    rows, nodes, outside = cases.axioms[bad], cases.nodes[bad], cases.outside[bad]
+    outside = np.where(outside < 1, outside * _foreignness(data, axioms, rows, nodes), 1)
     ends = bounded_ends(data, axioms, data.triples, nodes)
-    wanted = pack(ends.axioms, ends.nodes)
-    outside = look_up(pack(rows, nodes), cases.outside[bad] * (1 - doubt), wanted)
+    outside = look_up(pack(rows, nodes), outside, pack(ends.axioms, ends.nodes))
     certainty = outside * (1 + 1 / ends.neighbours) / 2
     return Violations(data.triples[ends.triples], ends.axioms, certainty)[outside > 0]
+
+
+def _foreignness(
+    data: Observations, axioms: Sequence[SchemaAxiom], rows: Ints, nodes: Ints
+) -> Floats:
+    """Tell how unlike the members of its axiom's bound each node is, from 0 to 1.
+
+    It is m / (m + s), where m is :data:`MEANT_SHARE`, and s the geometric mean over the node's
+    asserted classes of their share that lies in the bound, or breaks it too. A wrong link leads
+    anywhere, whereas a true exception, a missing type or a missing subclass axiom recurs.
+    """
+    wanted, places = np.unique(rows, return_inverse=True)
+    operands = operands_of([axioms[row] for row in wanted.tolist()])
+    bounds = indicator(operands[:, 0], data.columns[operands[:, 1]], (len(wanted), len(data.sizes)))
+    overlaps = csr_array((bounds @ data.members).minimum(1) @ data.degrees).sorted_indices()
+    case, held = data.asserted[nodes].nonzero()
+    _, group, alike = np.unique(pack(rows[case], held), return_inverse=True, return_counts=True)
+    others = entries(overlaps, places[case], held) + alike[group] - 1
+    shares = (others + 0.1) / (data.sizes[held] + 1)  # Smoothed, for a class with few members.
+    counts = np.bincount(case, minlength=len(nodes)).clip(min=1)
+    mean = np.exp(np.bincount(case, np.log(shares), len(nodes)) / counts)
+    return np.asarray(MEANT_SHARE / (MEANT_SHARE + mean * data.is_typed[nodes]))
 
 
 def clashing_bounds(

@@ -28,7 +28,7 @@ LINKS = "".join(
 @pytest.fixture(scope="module")
 def made(reasoned):
     kb = reasoned(GROUPS, LINKS, AXIOMS)
-    assert len({row.kind for row in kb.schema}) == 7
+    assert len({row.kind for row in kb.schema}) == 8
     assert any(" or " in row.object for row in kb.schema)
     return kb
 
@@ -39,11 +39,18 @@ def judged(*paths):
     return {row[:3]: row.verdict for row in kb.schema}
 
 
+def all_confirmed(schema):
+    """Declaring a value in a class also declares that there is a value."""
+    names = {row[:3] for row in schema}
+    names |= {("required", c, text.split()[0]) for kind, c, text in names if kind == "qualified"}
+    return dict.fromkeys(names, "confirmed")
+
+
 @pytest.mark.parametrize("name", ["schema.owl", "schema.ttl"])
 def test_the_export_declares_just_the_proposals(made, source_file, tmp_path, name):
     made.export("schema", tmp_path / name)
     again = judged(source_file(GROUPS, LINKS, AXIOMS), tmp_path / name)
-    assert again == {row[:3]: "confirmed" for row in made.schema}
+    assert again == all_confirmed(made.schema)
 
 
 @pytest.mark.slow
@@ -95,10 +102,10 @@ def test_a_patch_adds_accepted_axioms_and_deletes_rejected_ones(made, tmp_path):
     axioms = [Statement(Kind(row.kind), row.subject, row.object) for row in made.schema]
     accepted, rejected = (Decisions(dict.fromkeys(axioms, choice)) for choice in (True, False))
     first = patched(made.graph, accepted, tmp_path / "first.nq")
-    assert judged(first) == {row[:3]: "confirmed" for row in made.schema}
+    assert judged(first) == all_confirmed(made.schema)
 
     graph = KnowledgeGraph.from_files(first)
-    plain = {each for each in axioms if each.kind != "required" and " or " not in each.object}
+    plain = {each for each in axioms if each.kind != "required" and " " not in each.object}
     assert stated(accepted, graph) == plain
     assert write_patch(accepted, graph, syntax="turtle") == ""
     with pytest.warns(InputWarning, match="can't remove") as caught:

@@ -50,6 +50,9 @@ def test_pyshacl_reports_the_counted_exceptions(tmp_path, seed, typing, under):
     random = np.random.default_rng(seed)
     classes = [*random.choice([":Man", ":Woman", ":Lady"], 60), *[":City", "sh:Town"] * 15]
     lines = [typing.format(f":e{n}", name) for n, name in enumerate(classes)]
+    lines += [typing.format(f":b{n}", ":Book") for n in range(50)]
+    for book in range(49):
+        lines += [f":b{book} :names :e{book}, :e{60 + book % 30}"]
     for person in range(60):
         home, spouse = 60 + random.integers(30), person ^ 1
         triples = [(person, "home", home), (home, "homeOf", person), (person, "spouse", spouse)]
@@ -64,8 +67,23 @@ def test_pyshacl_reports_the_counted_exceptions(tmp_path, seed, typing, under):
     )
     assert found == counted
     kinds = {"domain", "range", "disjoint", "functional", "inverse", "symmetric", "required"}
-    assert {message.partition("(")[0] for message in found} == kinds
+    assert {message.partition("(")[0] for message in found} == kinds | {"qualified"}
     assert found[rdflib.Literal("domain(:home, :Human)")] == 1
+
+
+def test_further_classes_only_inform(reasoned, source_file, tmp_path):
+    groups = {"Film Work": 39, "Film": 1, "Work": 60, "Genre Topic": 20, "Topic": 40, "Book": 200}
+    links = "".join(f":e{n} :genre :e{100 + n % 20} . " for n in range(40))
+    reasoned(groups, links).export("shapes", tmp_path / "shapes.ttl")
+    shapes = rdflib.Graph().parse(tmp_path / "shapes.ttl")
+    found, counted = validate(rdflib.Graph().parse(source_file(groups, links)), shapes)
+    assert found == counted
+    messages = (shapes.value(each, SH.message) for each in shapes.subjects(SH.severity, SH.Info))
+    assert {str(message): found[message] for message in messages} == {
+        "domain(:genre, :Work)": 1,
+        "range(:genre, :Topic)": 0,
+        "qualified(:Film, :genre some :Topic)": 0,
+    }
 
 
 def test_the_shapes_of_the_demo(demo, demo_folder):

@@ -3,7 +3,16 @@
 import numpy as np
 import pytest
 
-KINDS = ("domain", "range", "disjoint", "functional", "inverse", "symmetric", "required")
+KINDS = (
+    "domain",
+    "range",
+    "disjoint",
+    "functional",
+    "inverse",
+    "symmetric",
+    "required",
+    "qualified",
+)
 #: Men are e0 to e39, women e40 to e79, cities e80 to e119, firms e120 to e159, and then the rest.
 GROUPS = {"Man": 40, "Woman": 40, "City": 40, "Firm": 40, "Lake": 60, "Book": 60}
 AXIOMS = "Man<Human Woman<Human Human<Being City<Place Lake<Place Human<Top Place<Top"
@@ -99,3 +108,96 @@ def test_disjoint_siblings(judged):
         {"Person Male": 50, "Person Female": 50, "Place": 50}, "Male<Person Female<Person"
     )
     assert "disjoint Female Male" in made.new("disjoint")
+
+
+def test_an_inverse_adds_the_values_that_rule_out_functionality(judged):
+    links = {"hasPart": [(n, 80 + n) for n in range(40)]}
+    assert judged(GROUPS, AXIOMS, links=links).new("functional") == {"functional hasPart"}
+    links["partOf"] = [(160 + n, 0) for n in range(20)]
+    made = judged(GROUPS, AXIOMS, ":partOf owl:inverseOf :hasPart .", links)
+    assert made.new("functional") == {"functional partOf"}
+
+
+def test_a_stray_node_does_not_hide_the_range_of_a_few_much_used_values(judged):
+    links = {"speaks": [(n, n % 4) for n in range(4, 104)] + [(4, 200)]}
+    made = judged({"Language": 5, "Person": 150, "City": 150}, links=links)
+    assert made.new("range") == {"range speaks Language"}
+    assert made.violations == ["e4 speaks e200"]
+
+
+@pytest.mark.parametrize(("others", "domain"), [("Team", "Team"), ("Lake", "League Team")])
+def test_a_class_is_no_domain_if_its_exceptions_gather_in_another(judged, others, domain):
+    groups = {"League Team": 100, others: 3, "Team Club": 100, "Book": 3000}
+    made = judged(groups, links={"plays": [(n, 300) for n in range(103)]})
+    assert made.new("domain") == {f"domain plays {domain.split()[0]}"}
+
+
+def test_classes_that_the_data_cannot_tell_apart_are_all_proposed(judged):
+    links = {"treats": [(n, 50 + n) for n in range(40)]}
+    groups = {"Disease Illness Topic": 40, "Disease": 2, "Illness": 2, "Topic": 60, "Book": 200}
+    made = judged(groups, links=links)
+    assert made.new("domain") == {"domain treats Disease", "domain treats Illness"}
+    assert {row.also for row in made.schema if row.kind == "domain"} == {"Topic", ""}
+
+
+def test_superclasses_of_one_class_do_not_tie(judged):
+    groups, links = {"Film": 40, "Show": 40, "Book": 200}, {"stars": [(n, 90) for n in range(80)]}
+    made = judged(groups, "Film<Work Show<Work Film<Image Show<Image", links=links)
+    assert [row.also for row in made.schema if row.kind == "domain"] == [""]
+
+
+def test_exceptions_that_recur_in_one_class_are_not_blamed(judged):
+    groups = {"Sensor": 600, "Alarm": 6, "Room": 300, "Book": 300}
+    links = {"hasPoint": [(606 + n % 300, n) for n in range(606)] + [(606, 1000)]}
+    made = judged(groups, "Sensor<Point", links=links)
+    assert [each for each in made.violations if "hasPoint" in each] == ["e606 hasPoint e1000"]
+
+
+PARENTS = [(n, parent) for n in range(80) for parent in ((n + 1) % 40, 40 + (n + 1) % 40)]
+
+
+def test_the_classes_of_required_values(judged):
+    made = judged(GROUPS, AXIOMS, links={"hasParent": PARENTS[2:]})
+    assert made.new("qualified") == {
+        "qualified Human hasParent some Man",
+        "qualified Human hasParent some Woman",
+    }
+    row = made.rows["qualified Human hasParent some Man"]
+    assert (row.evidence, row.members, row.against, row.opposing) == (79, 80, 0, "e0")
+
+
+def test_the_class_of_a_value_may_depend_on_that_of_the_subject(judged):
+    made = judged(GROUPS, AXIOMS, links={"spouse": [(n, (n + 40) % 80) for n in range(80)]})
+    assert made.new("required", "qualified") == {
+        "required Human spouse",
+        "qualified Man spouse some Woman",
+        "qualified Woman spouse some Man",
+    }
+
+
+def test_no_class_of_values_that_one_value_or_many_links_would_give(judged):
+    knows = [(n, other) for n in range(80) for other in range(0, 80, 5)]
+    visits = [(n, 80 if n < 40 else 160) for n in range(80)]
+    assert (
+        judged(GROUPS, AXIOMS, links={"knows": knows, "visits": visits}).new("qualified") == set()
+    )
+
+
+def test_a_decision_names_a_qualified_axiom_by_its_row(judged):
+    links = {"hasParent": PARENTS}
+    first, second = (
+        row[:3] for row in judged(GROUPS, AXIOMS, links=links).schema if row.kind == "qualified"
+    )
+    made = judged(GROUPS, AXIOMS, links=links, decided={first: True, second: False})
+    assert [(row[:3], row.verdict) for row in made.schema if row.kind == "qualified"] == [
+        (first, "confirmed")
+    ]
+
+
+def test_a_declared_class_of_values_is_judged_and_not_proposed(judged):
+    turtle = """:Being rdfs:subClassOf [ owl:onProperty :hasParent ; owl:someValuesFrom :Man ],
+        [ owl:onProperty :hasParent ; owl:someValuesFrom :City ] ."""
+    made = judged(GROUPS, AXIOMS, turtle, {"hasParent": PARENTS})
+    assert made.new("required", "qualified") == {"qualified Human hasParent some Woman"}
+    assert made.verdicts["qualified Being hasParent some Man"] == "confirmed"
+    assert made.verdicts["qualified Being hasParent some City"] == "untested"
