@@ -84,6 +84,7 @@ class Schema:
     :param negated: an entity, and a class that it is stated not to be in.
     :param enumerated: a class whose members are all listed by ``owl:oneOf``, and each of them.
     :param required: a class, and a property that each member is declared to have a value of.
+    :param qualified: the same, and the class of that value, where the axiom names one.
     :param domain_unions: a property, the number of a union that is its domain, and each operand.
     :param subproperty_of: sub-property, super-property. An equivalence is two rows.
     :param definitions: the axioms with class expressions that can entail a membership.
@@ -99,6 +100,7 @@ class Schema:
     negated: Ints = _rows("entity", "class")
     enumerated: Ints = _rows("class", "entity")
     required: Ints = _rows("class", "property")
+    qualified: Ints = _rows("class", "property", "class")
     domains: Ints = _rows("property", "class")
     ranges: Ints = _rows("property", "class")
     domain_unions: Ints = _rows("property", "union", "class")

@@ -92,9 +92,9 @@ def _staging(target: Path) -> Iterator[Path]:
     """Lock a target and yield an empty folder beside it, having cleared those of killed runs."""
     for leftover in target.parent.glob(f".*{_STAGING}*"):
         abandoned = target.parent / leftover.name[1:].rpartition(_STAGING)[0]
-        with suppress(OSError), _locked(abandoned, wait=False):
+        with suppress(OSError), locked(abandoned, wait=False):
             _remove_tree(leftover)
-    with _locked(target, wait=True):
+    with locked(target):
         staging = _new_staging_path(target)
         staging.mkdir()
         try:
@@ -104,7 +104,8 @@ def _staging(target: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _locked(target: Path, *, wait: bool) -> Iterator[None]:
+def locked(target: Path, *, wait: bool = True) -> Iterator[None]:
+    """Keep others from replacing a file or a folder."""
     from filelock import FileLock
 
     lock = _sibling(target, ".extensa-lock")

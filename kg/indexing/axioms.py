@@ -44,12 +44,16 @@ def find_axioms(roles: PredicateRoles) -> tuple[Schema, list[int], list[int]]:
     ranges, range_unions = _bounds(ranges[~of_literals], reader)
     same = _same_terms(statements, vocabulary.PROPERTY_KINDS, statements.quads[:, 1])
     same = _both_ways(np.r_[statements.pairs(OWL + "equivalentProperty"), same])
+    required = _rows(axioms.required, 3)
+    # A filler may be a datatype, so it counts only if it is a class on other grounds.
+    is_qualified = np.isin(required[:, 2], np.r_[typings[:, 1], stated[named].ravel()])
     schema = Schema(
         subclass_of=np.r_[stated[named], _rows(axioms.subclass_of)],
         disjointness=Disjointness(*_rows(axioms.disjoint, 3).T),
         negated=np.r_[_rows(axioms.negated), _negative_type_assertions(roles)],
         enumerated=_rows(axioms.enumerated),
-        required=_rows(axioms.required),
+        required=required[:, :2],
+        qualified=required[is_qualified],
         domains=domains,
         ranges=ranges,
         domain_unions=domain_unions,
@@ -116,7 +120,7 @@ class _ClassAxioms:
         self._definitions: dict[Definition, None] = {}
         self.subclass_of: list[tuple[int, int]] = []
         self.enumerated: list[tuple[int, int]] = []
-        self.required: list[tuple[int, int]] = []
+        self.required: list[tuple[int, int, int]] = []
         self.negated: list[tuple[int, int]] = []
         self.disjoint: list[tuple[int, int, int]] = []
 
@@ -133,7 +137,8 @@ class _ClassAxioms:
                     continue
                 self._define(reader.expression(below), above)
                 if reader.is_named(below):
-                    self.required += [(below, required)] if required is not None else []
+                    if required is not None:
+                        self.required.append((below, required, reader.filler(above)))
                     self.enumerated += [(below, e) for e in reader.enumerations.get(above, ())]
 
     def add_assertion(self, member: int, class_: int) -> None:

@@ -77,6 +77,10 @@ class ExpressionReader:
             else None
         )
 
+    def filler(self, node: int) -> int:
+        """Give the class in which a restriction asks for some or so many values, or else -1."""
+        return self._some.get(node, self._qualifier.get(node, -1))
+
     def expression(self, node: int, depth: int = 0) -> ClassExpression | None:
         """Read a node, unless it uses something that entailment does not understand."""
         if node not in self._read and depth <= MAX_DEPTH:
