@@ -37,15 +37,15 @@ class StackedTypeModel(Model):
     """Stacked generalisation (Wolpert, 1992) of the memberships.
 
     The base learners are kernel ridge regressions and nearest neighbours within blocks of similar
-    entities, and association rules over the whole graph. Each leaves out the pair that it scores,
-    so the network on top gives the support of asserted and absent memberships alike. The
-    calibration turns support into degree.
+    entities, and association rules and a linear regression over the whole graph. Each leaves out
+    the pair that it scores, so the network on top gives the support of asserted and absent
+    memberships alike. The calibration turns support into degree.
 
     :param vectors: those that it was fitted with, which a later version needs for a refit.
     """
 
     #: Raise this with any change to the features or to what is stored of them.
-    VERSION = 3
+    VERSION = 4
 
     vectors: Vectors | None
     extractor: FeatureExtractor

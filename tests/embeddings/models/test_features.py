@@ -26,7 +26,7 @@ from extensa.embeddings.models.default.features.candidates import (
 )
 from extensa.embeddings.models.default.features.extractor import FeatureExtractor
 from extensa.embeddings.models.default.features.kernel_ridge import InnerProducts, KernelRidge
-from extensa.embeddings.models.default.features.kernels import Kernels
+from extensa.embeddings.models.default.features.kernels import Kernels, types_and_roles
 from extensa.embeddings.models.default.features.knn import POWERS, KernelNeighbors
 from extensa.embeddings.models.default.features.pairs import PairFeatures
 from extensa.embeddings.models.default.features.symmetric_matrix import invert
@@ -65,6 +65,20 @@ def test_ridge_equals_a_refit_without_the_class_and_the_member(types_in_kernel, 
         found = ridge.predict(row, csr_array(query_types), np.array([without]))
         expected = list(refit(query_types[0], query_others[0], without))
         assert found[:, 0] == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_ridge_of_the_whole_graph_equals_a_refit_without_the_entity(world):
+    extractor = extractor_of(world(60))
+    table, own = types_and_roles(extractor.features).toarray(), extractor.features[np.array([7])]
+    pairs, sizes = PairIndex(np.zeros(24, int), np.arange(24), 24), table[:, :24].sum(axis=0)
+    for shown in (own, own.scaled(types=np.zeros(1))):
+        row = types_and_roles(shown).toarray()[0]
+        found = extractor.ridge.predict(shown, own, pairs, row[:24], sizes)
+        for class_ in range(24):
+            inputs, labels = np.delete(table, 7, axis=0), np.delete(table[:, class_], 7)
+            inputs[:, class_] = 0
+            model = ReferenceRidge(Config.full_penalty, fit_intercept=False).fit(inputs, labels)
+            assert found[class_] == pytest.approx(model.predict([row])[0], abs=1e-4)
 
 
 @pytest.mark.parametrize("size", [1, 65, 337, 1500])

@@ -18,6 +18,7 @@ from extensa.embeddings.models.default.features.entity import (
     Vocabulary,
     entity_features,
 )
+from extensa.embeddings.models.default.features.graph_ridge import GraphRidge
 from extensa.embeddings.models.default.features.graph_statistics import GraphStatistics
 from extensa.embeddings.models.default.features.pairs import Queries
 from extensa.embeddings.models.default.partition import Partition
@@ -43,6 +44,7 @@ class FeatureExtractor:
     vocabulary: Vocabulary
     classes: Sequence[str]
     class_vectors: Floats
+    ridge: GraphRidge
     partition: Partition
     is_target: Bools
 
@@ -60,6 +62,7 @@ class FeatureExtractor:
             vocabulary,
             list(facts.classes),
             vectors.classes if vectors else np.zeros((len(facts.classes), 0), np.float32),
+            GraphRidge.fit(features, config.full_penalty),
             Partition.from_features(features, config.block_size),
             facts.is_target & is_whole & like_typed_entities(features),
         )
@@ -78,7 +81,13 @@ class FeatureExtractor:
 
     def _count(self, executor: Executor) -> GraphStatistics:
         return GraphStatistics(
-            self.features, self.vocabulary, self.classes, self.class_vectors, self.config, executor
+            self.features,
+            self.vocabulary,
+            self.classes,
+            self.class_vectors,
+            self.ridge,
+            self.config,
+            executor,
         )
 
     def block(self, number: int) -> Block:

@@ -17,6 +17,7 @@ from extensa.embeddings.models.default.features.entity import (
     EntityFeatures,
     Vocabulary,
 )
+from extensa.embeddings.models.default.features.graph_ridge import GraphRidge
 from extensa.embeddings.models.default.features.trees import tree_features
 from extensa.kg._base.arrays import Floats, Ints, Sparse
 from extensa.kg._base.parallel import Executor
@@ -39,11 +40,12 @@ class GraphStatistics:
         vocabulary: Vocabulary,
         classes: Sequence[str],
         class_vectors: Floats,
+        ridge: GraphRidge,
         config: Config,
         executor: Executor,
     ) -> None:
         types = features.types
-        self.features = features
+        self.features, self._ridge = features, ridge
         self.sizes: Floats = np.asarray(types.sum(axis=0), np.float32)
         self.by_size = np.argsort(-self.sizes, kind="stable")
         self.rules = {
@@ -128,7 +130,13 @@ class GraphStatistics:
         others = self._namespace_sizes[self._namespaces[classes]] - (
             in_namespace(counted.types) > 0
         )
+        ridge = self._ridge.predict(shown, counted, pairs, known, sizes)
+        named_alike = pairs.of_table((shown.types @ self._class_words @ names.T).toarray())
+        named_alike -= known * np.sign(np.diff(names.indptr))[pairs.places]
         features |= {
+            "graph ridge": ridge,
+            "log graph ridge": symlog(ridge),
+            "name in types": symlog(named_alike, 0.1),
             "class size": np.log1p(sizes),
             "types count": np.log1p(count(shown.types) - known),
             "rare types count": np.log1p((shown.types @ rare)[rows] - known * rare[classes]),

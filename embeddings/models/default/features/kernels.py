@@ -84,6 +84,12 @@ class Kernels:
         groups = FEATURE_GROUPS.items()
         return (
             hstack([unit(name, g.kernel_weight) for name, g in groups if g.kernel_weight], "csr"),
-            hstack([features.types, features.roles * _ROLE_VALUE], "csr"),
+            types_and_roles(features),
             unit("char_ngrams", _NGRAM_WEIGHT),
         )
+
+
+def types_and_roles(features: EntityFeatures) -> Sparse:
+    """Give the rows whose inner products count the shared types and roles."""
+    rows: Sparse = hstack([features.types, features.roles * _ROLE_VALUE], "csr")
+    return rows
