@@ -28,8 +28,8 @@ from extensa.kg.facts import Facts
 from extensa.kg.memberships import Memberships
 
 _VECTOR_SIZE = 100
-#: Answers on demand keep this many solved blocks, of up to 80 MB each.
-_CACHED_BLOCKS = 12
+#: Answers on demand keep this many solved blocks, of about 100 MB each.
+_CACHED_BLOCKS = 8
 
 
 @dataclass(eq=False)
@@ -126,7 +126,12 @@ class StackedTypeModel(Model):
         features = extractor.vocabulary.describe(entities, extractor.features)
         width = max(top, extractor.config.masked_candidates)
         queries = extractor.new_queries(np.arange(count), features, np.full(count, -1), top=width)
-        return self._memberships(queries, count).best(top)
+        scores = self.networks.score(
+            pairs
+            for one in (queries[row] for row in np.arange(count)[:, None])
+            for pairs in extractor.block(one.blocks[0], around=one.features).pair_features(one)
+        )
+        return self.calibrator.memberships(scores, extractor, count).best(top)
 
     def score(self, entities: Ints, classes: Ints) -> Memberships:
         """Give the memberships of any distinct pairs, however small their degrees."""

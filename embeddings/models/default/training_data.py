@@ -32,6 +32,8 @@ _MASKS = {
 }
 #: This share of those with text show which part of it is the name, as a new entity can't.
 _NAMED_SHARE = 0.7
+#: This share of those without links lose some of their words. A new entity's text is often short.
+_ABRIDGED_SHARE = 0.15
 #: How many held-out entities are also shown untyped. It gives an interval of about ±2%.
 _HELD_OUT_UNTYPED = 1000
 #: An absent pair is sampled at this multiple of its candidate score, and at least at this rate.
@@ -145,8 +147,8 @@ def mask_inputs(extractor: FeatureExtractor, typed: Ints, random: np.random.Gene
         return thin(part, np.repeat(shares, np.diff(part.indptr)), random)
 
     types = some_of(features.types, some_types * random.random(len(entities)))
-    # A text that comes alone is often just a few words.
-    words = some_of(features.words, np.where(links, 1, random.uniform(0.2, 1.5, len(entities))))
+    abridged = ~links & (random.random(len(entities)) < _ABRIDGED_SHARE)
+    words = some_of(features.words, np.where(abridged, random.uniform(0.2, 1, len(entities)), 1))
     features = replace(features, types=types, words=words).scaled(
         **{name: shown[group.source] for name, group in FEATURE_GROUPS.items() if name != "types"}
     )

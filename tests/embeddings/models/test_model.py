@@ -168,6 +168,15 @@ def test_new_entities_are_typed_from_text_types_or_links(gaps):
         assert set(rows.classes[rows.degree > 0.6]) == {8, 9, 10}
 
 
+def test_a_new_entity_gets_about_the_degrees_of_the_whole_block(gaps):
+    shown, _, learning = gaps
+    entity = NewEntity(text=shown.descriptions[2], outgoing=[(2, 5)])
+    model, row = learning.model, np.zeros(1, int)
+    features = model.extractor.vocabulary.describe([entity], model.extractor.features)
+    whole = model._memberships(model.extractor.new_queries(row, features, row - 1, top=24), 1)
+    assert model.predict_new([entity], top=24).degree == pytest.approx(whole.degree, abs=0.1)
+
+
 def test_answers_on_demand_agree_with_the_stored_ones_after_loading(gaps, tmp_path):
     shown, _, learning = gaps
     save_model(learning.model, tmp_path / "model")
@@ -210,7 +219,7 @@ def test_blocks_outside_the_training_data_are_predicted_too(world, learned):
 
 def test_solved_blocks_are_freed_with_their_model(gaps):
     model = replace(gaps[2].model)
-    model.predict_new([NewEntity(text="kind2")], top=1)
+    model.predict(np.array([2]), top=1)
     block = weakref.ref(model._solved_block(0))
     assert block() is not None
     del model

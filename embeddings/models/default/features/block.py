@@ -30,6 +30,8 @@ _CHUNK_QUERIES, _CHUNK_PAIRS, _CHUNK_FEATURES = 1024, 48_000, 30_000
 _CHUNK_CELLS = 1_000_000
 #: How much the association rules add to the regressions in the choice of candidates.
 _RULE_WEIGHT = 0.05
+#: For a new entity, this many nearest members are solved, and one in this many of the others.
+_NEAREST, _STRIDE = 250, 12
 
 
 class _Regressions(NamedTuple):
@@ -42,15 +44,29 @@ class _Regressions(NamedTuple):
 
 
 class Block:
-    """Some typed entities, with a ridge regression on each kernel and a nearest-neighbour vote."""
+    """Some typed entities, with a ridge regression on each kernel and a nearest-neighbour vote.
 
-    def __init__(self, statistics: GraphStatistics, members: Ints, config: Config) -> None:
-        self._statistics, self._members, self._config = statistics, members, config
+    :param around: a new entity, if the block is to score only that. Then only its nearest members
+        and a sample of the others are solved, which takes milliseconds and ranks as well.
+    """
+
+    def __init__(
+        self,
+        statistics: GraphStatistics,
+        members: Ints,
+        config: Config,
+        around: EntityFeatures | None = None,
+    ) -> None:
         features = statistics.features[members]
         sizes = np.bincount(features.types.indices)
         classes = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
         self._columns = ClassColumns(classes, len(statistics.sizes))
-        self._sizes = sizes[classes].astype(np.float32)
+        self._sizes, self._count = sizes[classes].astype(np.float32), len(members)
+        if around is not None:
+            order = np.argsort(-Kernels(features, statistics.idf).likeness(around), kind="stable")
+            nearest = np.sort(np.append(order[:_NEAREST], order[_NEAREST::_STRIDE]))
+            members, features = members[nearest], features[nearest]
+        self._statistics, self._members, self._config = statistics, members, config
         self._types = types = features.types[:, classes]
         self._kernels = Kernels(features, statistics.idf)
         self._gram, untyped, ngram = self._kernels.of_members()
@@ -58,7 +74,7 @@ class Block:
         self._full = KernelRidge(self._gram.copy(), types, config.full_penalty)
         self._untyped = KernelRidge(untyped, types, config.untyped_penalty, types_in_kernel=False)
         frequent, self._ngram = int((sizes >= config.ngram_min_members).sum()), None
-        if frequent and features.char_ngrams.nnz:
+        if frequent and (features if around is None else around).char_ngrams.nnz:
             self._ngram = KernelRidge(ngram, types, config.ngram_penalty, predicted=frequent)
 
     def pair_features(
@@ -116,7 +132,7 @@ class Block:
             "log n-gram ridge": symlog(ngram),
             "n-gram gain": symlog(ngram - full, 0.05),
             "n-gram count": np.log1p(spelling),
-            "share of block": np.log((others + 0.5) / (len(self._members) - is_member)),
+            "share of block": np.log((others + 0.5) / (self._count - is_member)),
             "share of class": (others + 0.5) / (statistics.sizes[pairs.classes] - own + 1),
             **statistics.pair_features(shown, counted, index, own, known),
             **self._neighbors.pair_features(regressions.kernel, excluded, rows, places, known > 0),

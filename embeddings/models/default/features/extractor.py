@@ -90,9 +90,9 @@ class FeatureExtractor:
             executor,
         )
 
-    def block(self, number: int) -> Block:
-        """Solve a block's regressions."""
-        return Block(self.statistics, self.partition.members[number], self.config)
+    def block(self, number: int, around: EntityFeatures | None = None) -> Block:
+        """Solve a block's regressions, or only what one new entity needs of them."""
+        return Block(self.statistics, self.partition.members[number], self.config, around)
 
     def graph_queries(self, entities: Ints, *, top: int, wanted: Sparse | None = None) -> Queries:
         """Ask about entities as the graph has them. By default, their assertions are wanted."""

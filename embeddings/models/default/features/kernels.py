@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 from scipy.sparse import hstack
 
 from extensa.embeddings.models.default.features.entity import FEATURE_GROUPS, EntityFeatures
@@ -19,6 +21,8 @@ _VECTOR_WEIGHT = 0.3
 _ROLE_VALUE = 0.6
 #: Two names that are spelled alike count for this many shared types.
 _NGRAM_WEIGHT = 10
+#: The full kernel of an entity with itself, without its types and roles, at ``s = 1``.
+_SELF_SIMILARITY = 13
 #: This many rows of the kernels fit in a core's cache together.
 _CACHED_ROWS = 64
 
@@ -48,7 +52,6 @@ class Kernels:
 
     def __init__(self, members: EntityFeatures, idf: Mapping[str, Floats]) -> None:
         self._members, self._idf = members, idf
-        self._products = [InnerProducts(part) for part in self._factors(members)]
 
     def __call__(self, features: EntityFeatures) -> Gram:
         """Compare entities with every member."""
@@ -58,6 +61,17 @@ class Kernels:
     def of_members(self) -> Gram:
         """Compare the members with each other."""
         return self._combine(self._members, *(each.of_members() for each in self._products))
+
+    def likeness(self, entity: EntityFeatures) -> Floats:
+        """Give about the cosine, by the full kernel, of one entity with each member."""
+        members = self._factors(self._members)
+        pairs = zip(members, self._factors(entity), strict=True)
+        full = self._combine(entity, *(own.toarray() @ theirs.T for theirs, own in pairs)).full[0]
+        return np.asarray(full / np.sqrt(_SELF_SIMILARITY + members[1].power(2).sum(axis=1)))
+
+    @cached_property
+    def _products(self) -> list[InnerProducts]:
+        return [InnerProducts(part) for part in self._factors(self._members)]
 
     def _combine(
         self, features: EntityFeatures, similarity: Floats, full: Floats, ngram: Floats
