@@ -28,9 +28,9 @@ ERROR_RATE = 0.001
 MIN_INCLUSION = 0.85
 #: So does one with this share of the triples, since one wrong link adds a node.
 MIN_TRIPLE_INCLUSION = 0.95
-#: Exceptions gather in a class if they are this share of the nodes, more than completion leaves as
-#: gaps, and fall there by chance with a log-probability of this or less.
-MIN_GATHERED, GATHERED_CHANCE = 0.01, np.log(0.001)
+#: Exceptions gather in a class if they are this share of the nodes, more than gaps and misused
+#: links explain, and fall there by chance with a log-probability of this or less.
+MIN_GATHERED, GATHERED_CHANCE = 0.03, np.log(0.001)
 #: The data cannot choose between two classes whose members have this cosine.
 SAME_MEMBERS = 0.8
 #: A union is fitted to the data more freely, so it must hold more strictly.
@@ -50,14 +50,17 @@ MAX_CLASSES = 3
 def propose_bounds(data: Observations) -> Iterator[SchemaAxiom]:
     """Give each used role its best classes, or a union, if narrower than what is declared.
 
-    A role whose nodes are mostly untyped gets none, since the axiom would type them all.
+    A role whose nodes are mostly untyped gets none, since the axiom would type them all. Nor does
+    a property that the ontology also uses on its own terms, which are not tested.
     """
-    roles = np.flatnonzero(data.stated_roles.sum(axis=1) > 0)
+    tested = data.stated_roles.sum(axis=1)
+    stated = np.bincount(data.graph.facts.triples()[:, 1], minlength=len(tested) // 2).repeat(2)
+    roles = np.flatnonzero(tested > MIN_INCLUSION * stated)
     everything = data.role_members(roles)
     users = data.testable(everything)
     members, total = np.diff(users.indptr), data.typed_count
     is_sample = is_credible(1.0 * members, 1.0 * members, CREDIBLE_INCLUSION)
-    is_used = (members > 1) & (data.stated_roles.sum(axis=1)[roles] >= MIN_LINKS)
+    is_used = (members > 1) & (tested[roles] >= MIN_LINKS)
     declared = _declared_sizes(data, roles)
     for row in np.flatnonzero((is_sample | is_used) & (2 * members >= np.diff(everything.indptr))):
         cells = slice(*users.indptr[row : row + 2])

@@ -1,7 +1,11 @@
 """The axioms that are proposed, and those that are not."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+
+from extensa.reasoning.schema.verdicts import compare_schema
 
 KINDS = (
     "domain",
@@ -127,8 +131,8 @@ def test_a_stray_node_does_not_hide_the_range_of_a_few_much_used_values(judged):
 
 @pytest.mark.parametrize(("others", "domain"), [("Team", "Team"), ("Lake", "League Team")])
 def test_a_class_is_no_domain_if_its_exceptions_gather_in_another(judged, others, domain):
-    groups = {"League Team": 100, others: 3, "Team Club": 100, "Book": 3000}
-    made = judged(groups, links={"plays": [(n, 300) for n in range(103)]})
+    groups = {"League Team": 100, others: 4, "Team Club": 100, "Book": 3000}
+    made = judged(groups, links={"plays": [(n, 300) for n in range(104)]})
     assert made.new("domain") == {f"domain plays {domain.split()[0]}"}
 
 
@@ -201,3 +205,14 @@ def test_a_declared_class_of_values_is_judged_and_not_proposed(judged):
     assert made.new("required", "qualified") == {"qualified Human hasParent some Woman"}
     assert made.verdicts["qualified Being hasParent some Man"] == "confirmed"
     assert made.verdicts["qualified Being hasParent some City"] == "untested"
+
+
+def test_no_domain_for_a_property_that_also_describes_the_ontology(judged):
+    made = judged(
+        GROUPS, AXIOMS, links={"livesIn": [*LIVES_IN, *((n, 80) for n in range(220, 260))]}
+    ).made
+    terms = np.sort([made.graph.find_entity(f":e{n}") for n in range(220, 260)])
+    graph = replace(made.graph, non_targets=terms)
+    assert "domain" not in {
+        row.kind for row in compare_schema(graph, made.learned, made.comparison)
+    }
