@@ -70,15 +70,6 @@ class Decisions:
             if statement.kind.is_schema_axiom
         }
 
-    @cached_property
-    def links(self) -> dict[tuple[str, str, str], bool]:
-        """Whether each link was accepted, by its subject, relation and object."""
-        return {
-            (statement.subject, statement.relation, statement.object): accepted
-            for statement, accepted in self.accepts.items()
-            if statement.kind is Kind.LINK
-        }
-
     def to_entries(self) -> dict[Statement, Entry]:
         """Give each decision as an entry of a decisions file."""
         return {

@@ -65,21 +65,13 @@ class Inclusions:
             overlaps[known] = self.overlaps[first[known], second[known]]
         return overlaps
 
-    def between(self, subclasses: Ints, superclasses: Ints) -> Edges:
-        """Measure any pairs of classes."""
-        shared = self.shared(subclasses, superclasses)
-        degree, converse = (
-            np.minimum(shared / np.where(shared > 0, self.shared(side, side), 1), 1)
-            for side in (subclasses, superclasses)
-        )
-        evidence = np.rint(shared).astype(np.int64)
-        return Edges(subclasses, superclasses, degree, converse, evidence)
-
     def above(self, degree: float) -> Edges:
         """Give every pair of distinct classes whose inclusion is positive and reaches a degree."""
         pairs = self.overlaps.tocoo()
         keep = (pairs.data >= degree * self.sizes[pairs.row]) & (pairs.row != pairs.col)
-        return self.between(pairs.row[keep], pairs.col[keep])
+        lower, upper, shared = pairs.row[keep], pairs.col[keep], pairs.data[keep]
+        inclusion, converse = (np.minimum(shared / self.sizes[side], 1) for side in (lower, upper))
+        return Edges(lower, upper, inclusion, converse, np.rint(shared).astype(np.int64))
 
 
 def _overlaps(matrices: tuple[Sparse, Sparse], classes: slice) -> Sparse:

@@ -159,7 +159,6 @@ def test_every_kind_of_decision_is_saved_and_resolved(graph, tmp_path):
     decisions = Decisions(accepts, bulk=frozenset([STATEMENTS[1]]))
     decisions.save(tmp_path / "decisions.json")
     assert Decisions.from_file(tmp_path / "decisions.json") == decisions
-    assert decisions.links == {(EX + "x", EX + "knows", EX + "y"): False}
     assert decisions.axioms == {("functional", EX + "knows", ""): True}
     resolved = decisions.resolve(graph)
     assert resolved.judged_types.tolist() == [[graph.find_entity(":x"), graph.find_class(":C")]]

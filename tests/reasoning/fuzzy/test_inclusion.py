@@ -17,12 +17,12 @@ matrices = arrays(float, st.tuples(st.integers(1, 12), st.integers(1, 7)), eleme
 def test_inclusion_equals_the_dense_formula(dense):
     shared = np.minimum(dense[:, :, None], dense[:, None, :]).sum(axis=0)
     expected = shared / np.maximum(dense.sum(axis=0), 1e-12)[:, None]
-    edges = Inclusions.from_degrees(csr_array(dense)).between(
-        *np.indices(shared.shape).reshape(2, -1)
-    )
-    assert edges.degree == pytest.approx(expected.ravel())
-    assert edges.converse == pytest.approx(expected.T.ravel())
-    assert np.abs(edges.evidence - shared.ravel()).max() <= 0.5 + 1e-9
+    edges = Inclusions.from_degrees(csr_array(dense)).above(0)
+    pairs = edges.subclasses, edges.superclasses
+    assert np.array_equal(pairs, (shared * (1 - np.eye(len(shared)))).nonzero())
+    assert edges.degree == pytest.approx(expected[pairs])
+    assert edges.converse == pytest.approx(expected.T[pairs])
+    assert np.abs(edges.evidence - shared[pairs]).max(initial=0) <= 0.5 + 1e-9
 
 
 def test_shards_do_not_change_the_result(monkeypatch):
