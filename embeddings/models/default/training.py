@@ -39,7 +39,9 @@ _WARM_UP_STEPS = 30
 #: Each feature gets noise of this share of its range, over the root of the number of asserted
 #: examples. Among entities that look alike, leaving one out lowers a member's counts a little and a
 #: non-member's not at all, and a network must not learn to read that. Large data needs none.
-_INPUT_NOISE = 1.0
+_INPUT_NOISE = 2.0
+#: Beyond this share, the noise would drown the features themselves.
+_MAX_INPUT_NOISE = 0.11
 #: The scaling of the input is estimated from about this many examples.
 _SCALING_SAMPLE = 50_000
 #: This many batches are copied out of the chunks at once, which bounds memory.
@@ -202,7 +204,8 @@ def train_network(
         return network
     batches = math.ceil(max(count / config.batch_size, min(_MIN_STEPS, count / _MIN_BATCH_SIZE)))
     optimizer = Optimizer(network, positives, epochs * batches, config, device)
-    noise = _INPUT_NOISE / math.sqrt(positives) * np.ptp(network.bounds, axis=0)
+    share = min(_INPUT_NOISE / math.sqrt(positives), _MAX_INPUT_NOISE)
+    noise = share * np.ptp(network.bounds, axis=0)
     is_small = positives < _MANY_POSITIVES
     for _ in range(epochs):
         for batch in examples.batches(random, batches):
