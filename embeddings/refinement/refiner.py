@@ -187,8 +187,10 @@ class Refiner:
 
         Large subclasses count little more than small ones, whose cases are the harder.
         """
-        weights = self.subclasses.multiply(self._observations)
-        return weights.multiply(1 / weights.sum(axis=1).clip(1e-12)[:, None]).tocsr()
+        entries = self.subclasses.tocoo()
+        weights = entries.data * self._observations[entries.col]
+        weights /= np.bincount(entries.row, weights)[entries.row]
+        return weighted(entries.row, entries.col, weights, self._shape)
 
     @property
     def _observations(self) -> Floats:
@@ -206,7 +208,7 @@ class Refiner:
         shares = np.where(has_others, odds, supports.data)
         # A class with no other member says nothing of what its members are like.
         is_general = (classes == general) & (self.sizes[general] > 1)
-        of_general = (np.bincount(rows, each * is_general)[rows] for each in (odds, shares))
+        of_general = np.array([np.bincount(rows, x * is_general)[rows] for x in (odds, shares)])
         kept = holds(self.subclasses, general, classes)
         kept &= ~self.taxonomy.implies(cases.known, rows, classes)
         return _Candidates(rows, classes, general, shares, *of_general)[kept]

@@ -92,7 +92,7 @@ def replacements(statements: Statements, deprecated: Ints) -> Ints:
     pairs = statements.pairs(*(name for name in names if name.endswith(vocabulary.REPLACED_BY)))
     pairs = distinct_rows(pairs[np.isin(pairs[:, 0], deprecated)])
     is_single = np.bincount(pairs[:, 0])[pairs[:, 0]] == 1
-    return pairs[is_single & ~np.isin(pairs[:, 1], deprecated)]
+    return np.compress(is_single & ~np.isin(pairs[:, 1], deprecated), pairs, axis=0)
 
 
 def bypass_dropped(subclass_of: Ints, dropped: Bools) -> Ints:
