@@ -4,8 +4,9 @@ import ctypes
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -89,16 +90,23 @@ class Executor:
             return
         from threadpoolctl import threadpool_limits
 
-        workers = cores()
-        pending: deque[Future[Result]] = deque()
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(workers) as pool:
-            for shard in shards:
-                pending.append(pool.submit(function, shared, shard))
-                if len(pending) > 2 * workers:
-                    yield pending.popleft().result()
-            while pending:
+        with threadpool_limits(1, "blas"):
+            yield from in_threads(partial(function, shared), shards, cores())
+
+
+def in_threads(
+    function: Callable[[Shard], Result], shards: Iterable[Shard], workers: int
+) -> Iterator[Result]:
+    """Map a function over shards in order, taking each only shortly before a thread is free."""
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(workers) as pool:
+        for shard in shards:
+            pending.append(pool.submit(function, shard))
+            if len(pending) > 2 * workers:
                 yield pending.popleft().result()
-        _return_free_memory()
+        while pending:
+            yield pending.popleft().result()
+    _return_free_memory()
 
 
 def _return_free_memory() -> None:

@@ -63,14 +63,18 @@ class _Reader:
 
     def stars(self, block: Any) -> Iterator[Star]:
         terms = [term for run in block.triples for term in run]
+        triples = list(zip(terms[::3], terms[1::3], terms[2::3], strict=True))
+        nodes = {repr(end) for s, verb, o in triples if not _may_be_empty(verb) for end in (s, o)}
         by_subject: dict[str, Star] = defaultdict(list)
-        for subject, verb, object_ in zip(terms[::3], terms[1::3], terms[2::3], strict=True):
+        for subject, verb, object_ in triples:
             steps = list(_find(verb, "PathElt"))
-            # A path of length zero matches every node, and a negated one any other predicate.
-            if any(step.mod in ("*", "?") for step in steps) or _has(
-                verb, "PathNegatedPropertySet"
-            ):
+            if _has(verb, "PathNegatedPropertySet"):
                 raise _UnboundedError
+            if _may_be_empty(verb) and not nodes & {repr(subject), repr(object_)}:
+                # A path of length zero matches any node. An IRI is a node if any triple has it.
+                if not (iri := self._iri(subject) or self._iri(object_)):
+                    raise _UnboundedError
+                yield from ([Pattern(iri, None, None)], [Pattern(None, None, iri)])
             if len(steps) > 1 or _has(verb, "PathEltOrInverse") or any(step.mod for step in steps):
                 leaves = (step.part for step in steps if not _has(step.part, "PathElt"))
                 yield from ([Pattern(None, self._iri(leaf), None)] for leaf in leaves)
@@ -91,6 +95,15 @@ class _Reader:
             return None
         # Oxigraph resolves a relative IRI, and removes dot segments.
         return iri if _ABSOLUTE.match(iri) and "/." not in iri else None
+
+
+def _may_be_empty(path: Any) -> bool:
+    """Tell whether a predicate is a path that may have length zero."""
+    if not _has(path, "PathElt"):
+        return False
+    if isinstance(path.part, list):
+        return (all if path.name == "PathSequence" else any)(map(_may_be_empty, path.part))
+    return path.mod in ("*", "?") or _may_be_empty(path.part)
 
 
 def _find(node: Any, name: str) -> Iterator[Any]:

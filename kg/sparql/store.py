@@ -5,17 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pyoxigraph as ox
 
+from extensa.kg._base.parallel import cores, in_threads
 from extensa.kg.graph import KnowledgeGraph
 from extensa.kg.namespaces import DEFAULT_BASE, RDF, RESULTS_GRAPH
 from extensa.kg.quads import DEFAULT_GRAPH, Statements, distinct_rows
 from extensa.kg.sparql.patterns import Star
 
-#: About this many bytes of RDF are loaded at a time. Smaller loads take longer in all.
-_BATCH = 64 << 20
+#: RDF is loaded in batches of this many bytes for each triple in all, up to the second number. That
+#: gives every thread some, whereas many small loads would take longer in all.
+_BATCH_PER_TRIPLE, _MAX_BATCH = 4, 32 << 20
+#: A loading thread takes up to half a gigabyte.
+_MAX_THREADS = 4
 #: What ends a statement of the results, and what separates two of its triples.
 _END, _NEXT = " .\n", " ;"
 #: The end of an IRI, which Turtle spells alike in full and after any prefix.
@@ -52,7 +57,9 @@ class Contents:
         if not named_graphs:
             source = replace(source, quads=source.quads.copy())
             source.quads[:, 3] = DEFAULT_GRAPH
-        _load(store, source, self.results(), ox.NamedNode(RESULTS_GRAPH) if named_graphs else None)
+        self._load(
+            store, source, self.results(), ox.NamedNode(RESULTS_GRAPH) if named_graphs else None
+        )
         store.bulk_extend(merged(store, list(store.named_graphs())))
         return store
 
@@ -76,7 +83,7 @@ class Contents:
                 return None
         quads = source.quads[matching]
         quads[:, 3] = DEFAULT_GRAPH
-        _load(store := ox.Store(), replace(source, quads=quads), iter(kept), None)
+        self._load(store := ox.Store(), replace(source, quads=quads), iter(kept), None)
         return store
 
     def overlap(self, graphs: Sequence[str]) -> bool:
@@ -85,23 +92,32 @@ class Contents:
         triples = source.quads[np.isin(source.quads[:, 3], source.find(graphs)), :3]
         return len(distinct_rows(triples)) < len(triples)
 
+    def _load(
+        self,
+        store: ox.Store,
+        source: Statements,
+        results: Iterator[str],
+        target: ox.NamedNode | None,
+    ) -> None:
+        """Oxigraph is given bytes, since it refuses a literal of over 16 MB in a stream."""
+        prefixes, size = next(results).encode(), min(_BATCH_PER_TRIPLE * self.size, _MAX_BATCH)
+
+        def load(job: tuple[bytes, ox.RdfFormat, ox.NamedNode | None]) -> None:
+            store.bulk_load(job[0], job[1], to_graph=job[2], lenient=True)
+
+        turtle = _batches(map(str.encode, results), size)
+        jobs = chain(
+            ((prefixes + batch, ox.RdfFormat.TURTLE, target) for batch in turtle),
+            ((batch, ox.RdfFormat.N_QUADS, None) for batch in _source_batches(source, size)),
+        )
+        list(in_threads(load, jobs, min(cores(), _MAX_THREADS)))
+
 
 def merged(store: ox.Store, graphs: Iterable[ox.NamedNode | ox.BlankNode]) -> Iterator[ox.Quad]:
     """Give the triples of some named graphs as quads of the default graph."""
     for name in graphs:
         for quad in store.quads_for_pattern(None, None, None, name):
             yield ox.Quad(quad.subject, quad.predicate, quad.object)
-
-
-def _load(
-    store: ox.Store, source: Statements, results: Iterator[str], target: ox.NamedNode | None
-) -> None:
-    """Oxigraph is given bytes, since it refuses a literal of over 16 MB in a stream."""
-    for batch in _source_batches(source):
-        store.bulk_load(batch, ox.RdfFormat.N_QUADS, lenient=True)
-    prefixes = next(results).encode()
-    for batch in _batches(map(str.encode, results)):
-        store.bulk_load(prefixes + batch, ox.RdfFormat.TURTLE, to_graph=target, lenient=True)
 
 
 def _matching_statements(turtle: str, stars: Sequence[Star]) -> str:
@@ -120,19 +136,19 @@ def _matching_statements(turtle: str, stars: Sequence[Star]) -> str:
     return "".join(statements[at] + _END for at in sorted(kept))
 
 
-def _source_batches(source: Statements) -> Iterator[bytes]:
+def _source_batches(source: Statements, size: int) -> Iterator[bytes]:
     """Write N-Quads, with all blank nodes in one batch, since each load renames its own."""
     has_blank = np.array([term.startswith(("_:", "<<")) for term in source.terms], bool)
     together = has_blank[source.quads].any(axis=1)
     yield b"".join(replace(source, quads=source.quads[together]).nquads())
-    yield from _batches(replace(source, quads=source.quads[~together]).nquads())
+    yield from _batches(replace(source, quads=source.quads[~together]).nquads(), size)
 
 
-def _batches(pieces: Iterable[bytes]) -> Iterator[bytes]:
+def _batches(pieces: Iterable[bytes], size: int) -> Iterator[bytes]:
     batch = bytearray()
     for piece in pieces:
         batch += piece
-        if len(batch) >= _BATCH:
+        if len(batch) >= size:
             yield bytes(batch)
             batch.clear()
     yield bytes(batch)
