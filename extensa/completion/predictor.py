@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from extensa.completion.rows import Membership, NewMembership, Picked, in_order
+from extensa.completion.rows import Membership, Picked, in_order
 from extensa.curation.decisions import ResolvedDecisions
 from extensa.embeddings.models.base import Model, NewEntity
 from extensa.kg._base.arrays import Floats, Ints
@@ -35,16 +35,15 @@ class Predictor:
     def complete(self, entities: Ints, top: int) -> Table[Membership]:
         """List the best unasserted classes of some distinct entities, in the order given."""
         check_top(top)
-        parts = list(self._best_of(np.sort(entities), top))
-        picked = Picked(*map(np.concatenate, zip(*parts, strict=True)))
+        picked = Picked.concatenate(list(self._best_of(np.sort(entities), top)))
         place = np.zeros(len(self.result.graph.entities), np.int64)
         place[entities] = np.arange(len(entities))
         order = np.argsort(place[picked.entities], kind="stable")
-        return picked.at(order).to_table(self.result.completed)
+        return picked[order].to_table(self.result.completed)
 
     def complete_new(
         self, types: Iterable[str], links: Iterable[Link], text: str, top: int
-    ) -> Table[NewMembership]:
+    ) -> Table[Any]:
         """List the best further classes of an entity that is not in the graph."""
         from extensa.completion.descriptions import Described
 
@@ -86,7 +85,7 @@ class Predictor:
         """Give the row of one pair. One that has none is predicted with degree 0."""
         completed = self.scored(np.array([entity]), np.array([class_]))
         rows = Picked.of(completed, np.flatnonzero(completed.memberships.classes == class_))
-        if not len(rows.entities):
+        if not len(rows):
             rows = Picked(
                 *(np.array([x]) for x in (entity, class_, 0.0, 0.0, Status.PREDICTED, -1))
             )

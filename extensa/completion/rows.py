@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from extensa.completion.entailment import axiom_formula
 from extensa.kg._base.arrays import Floats, Ints
+from extensa.kg._base.columns import Columns
 from extensa.kg._base.pairs import pack
 from extensa.kg._base.table import Categorical, Table
 from extensa.kg.memberships import Status
@@ -30,21 +32,8 @@ class Membership(NamedTuple):
     class_label: str
 
 
-class NewMembership(NamedTuple):
-    """The same for an entity that is not in the graph, with the main reason for the degree."""
-
-    entity: str
-    class_: str
-    degree: float
-    support: float
-    status: str
-    axiom: str
-    entity_label: str
-    class_label: str
-    reason: str
-
-
-class Picked(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Picked(Columns):
     """Columns of completed memberships, in any order."""
 
     entities: Ints
@@ -59,12 +48,7 @@ class Picked(NamedTuple):
         """Pick memberships by position."""
         rows = completed.memberships
         columns = rows.entities, rows.classes, rows.degree, rows.support, rows.status
-        return cls(*columns, completed.axioms).at(positions)
-
-    def at(self, positions: Ints) -> Picked:
-        """Pick again among these."""
-        columns: list[Any] = [column[positions] for column in self]
-        return Picked(*columns)
+        return cls(*columns, completed.axioms)[positions]
 
     def to_table(
         self, completed: EntailedMemberships, new: Sequence[str] = ()

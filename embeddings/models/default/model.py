@@ -205,11 +205,7 @@ class StackedTypeModel(Model):
         """Point the class weights at the same classes of other facts."""
         if (self.vectors is None) != (vectors is None):
             raise InputError("The saved model and this run must both have vectors, or both none.")
-        if (
-            self.vectors
-            and vectors
-            and (self.vectors.mentions is None) != (vectors.mentions is None)
-        ):
+        if len({each.mentions is None for each in (self.vectors, vectors) if each}) > 1:
             raise InputError("The saved model and this run must both have a corpus, or both none.")
         index = {name: number for number, name in enumerate(self.facts.classes)}
         old = np.array([index.get(name, -1) for name in facts.classes])

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
 
-from extensa.embeddings.models.default.features.entity import FEATURE_GROUPS, EntityFeatures
+from extensa.embeddings.models.default.features.entity import (
+    FEATURE_GROUPS,
+    EntityFeatures,
+    scaled_rows,
+)
 from extensa.kg._base.arrays import Bools, Sparse
 
 #: A role is foreign if its holders are typed less than this often, relative to all entities.
@@ -14,12 +17,7 @@ _MIN_TYPED_RATIO = 0.1
 
 def without_overtyped(types: Sparse, limit: int) -> Sparse:
     """Blank the rows with over ``limit`` types, each of which would cost their square in rules."""
-    kept = np.diff(types.indptr) <= limit
-    return (
-        types
-        if kept.all()
-        else csr_array(diags_array(kept * np.float32(1)) @ types).sorted_indices()
-    )
+    return scaled_rows(types, np.diff(types.indptr) <= limit)
 
 
 def like_typed_entities(features: EntityFeatures) -> Bools:

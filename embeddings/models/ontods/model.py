@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from extensa.embeddings.models.ontods.network import Inputs, Network, Variant, s
 from extensa.kg._base.arrays import Bools, Floats, Ints
 from extensa.kg._base.errors import InputError
 from extensa.kg._base.parallel import Executor, split
+from extensa.kg._base.sparse import rows_of
 from extensa.kg.facts import Facts
 from extensa.kg.memberships import MIN_DEGREE, Memberships, Status
 
@@ -81,18 +81,11 @@ class OntoDSModel(Model):
 
     def predict_new(self, entities: Sequence[NewEntity], *, top: int) -> Memberships:
         """Predict from the types and vectors of new entities. The network reads no relations."""
-        from scipy.sparse import csr_array
-
         vectors = np.zeros((len(entities), self.vectors.shape[1]), np.float32)
         for row, entity in enumerate(entities):
             if entity.vector is not None and vectors.size:
                 vectors[row] = entity.vector
-        held = [sorted(set(entity.types)) for entity in entities]
-        columns = np.fromiter(chain.from_iterable(held), np.int32)
-        types = csr_array(
-            (np.ones(len(columns), np.float32), columns, np.cumsum([0, *map(len, held)])),
-            shape=(len(entities), len(self.facts.classes)),
-        )
+        types = rows_of([entity.types for entity in entities], len(self.facts.classes))
         return self._predict(Inputs(vectors, types), np.arange(len(entities)), len(entities), top)
 
     def score(self, entities: Ints, classes: Ints) -> Memberships:

@@ -141,7 +141,7 @@ def test_rules_are_counted_without_the_entity(seed, at_once):
     typed, pairs = types.any(axis=1), PairIndex(*np.indices((20, 4)).reshape(2, -1), 4)
     selves, sizes = csr_array(features * typed[:, None]), (own.sum(axis=0) - own).ravel()
     with patch.object(association_rules, "_RULES_AT_ONCE", at_once):
-        found = rules.pair_features(sparse, selves, pairs, own.ravel(), own.ravel(), sizes)
+        found = rules.pair_features(sparse, selves, pairs, own.ravel(), 0 * sizes, sizes)
     for pair, (entity, class_) in enumerate(np.ndindex(20, 4)):
         holders = features.T & typed & (np.arange(20) != entity)
         hits, has = (holders & types[:, class_]).sum(axis=1), features[entity]

@@ -35,13 +35,11 @@ class AssociationRules:
 
     :param counts: feature × class, ``n(f, c)``.
     :param totals: ``n(f)``.
-    :param from_types: whether the features are the classes, which have no rules to themselves.
     :param limit: how many of an entity's features are read, which bounds the cost of a hub.
     """
 
     counts: Sparse
     totals: Floats
-    from_types: bool
     limit: int
 
     @classmethod
@@ -60,13 +58,11 @@ class AssociationRules:
         holders = features.T.tocsr()
         shards = split(holders.shape[0], 100_000) or [slice(0, 0)]
         counts = vstack(list(executor.map("Counting", _count, (holders, types), shards)), "csr")
-        if features is types:
-            about = np.arange(types.shape[1])
         if about is not None:
             counts.data *= np.repeat(about, np.diff(counts.indptr)) != counts.indices
             counts.eliminate_zeros()
         typed = (np.diff(types.indptr) > 0).astype(np.float32)
-        return cls(counts, holders @ typed, features is types, limit)
+        return cls(counts, holders @ typed, limit)
 
     def pair_features(
         self,
@@ -82,7 +78,7 @@ class AssociationRules:
         :param shown: what is shown of each entity.
         :param counted: what the counts hold of it: all that and perhaps more, or nothing.
         :param own: for each pair, whether the counts include that membership.
-        :param known: whether the class is among the entity's shown types.
+        :param known: whether the class is itself one of the shown features.
         :param sizes: how many other members the class has.
         """
         shown, degrees = sample_features(shown, self.limit), np.diff(counted.indptr)[pairs.rows]
@@ -99,7 +95,7 @@ class AssociationRules:
             typical[at] -= _increment(counts).sum(axis=0)
         if len(at := members[of_hub]):
             typical[at] -= self._increments(counted, pairs.rows[at], pairs.classes[at])
-        usable = np.diff(shown.indptr).astype(np.float32)[pairs.rows] - known * self.from_types
+        usable = np.diff(shown.indptr).astype(np.float32)[pairs.rows] - known
         scale = 1 / _fourth(sizes + 1)
         return {
             "best": first,

@@ -20,7 +20,7 @@ from extensa.embeddings.models.default.patterns.words import (
     word_features,
 )
 from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
-from extensa.kg._base.sparse import indicator, places_in, rows_of, unit_rows
+from extensa.kg._base.sparse import Matrix, indicator, places_in, rows_of, unit_rows
 from extensa.kg.facts import Facts
 from extensa.kg.namespaces import local_words
 
@@ -104,18 +104,20 @@ class EntityFeatures:
                 whole &= mine.indptr[rows + 1] - mine.indptr[rows] == np.diff(theirs.indptr)
         return whole
 
-    def scaled(self, **factors: Floats | Bools) -> Self:
+    def scaled(self, **kept: Floats | Bools) -> Self:
         """Multiply the rows of the named parts, which blanks those whose factor is 0."""
-        parts = {}
-        for name, factor in factors.items():
-            part, weights = getattr(self, name), factor.astype(np.float32)
-            if FEATURE_GROUPS[name].dense:
-                parts[name] = weights[:, None] * part
-            else:
-                parts[name] = part = part.copy()
-                part.data *= np.repeat(weights, np.diff(part.indptr))
-                part.eliminate_zeros()
+        parts = {name: scaled_rows(getattr(self, name), rows) for name, rows in kept.items()}
         return replace(self, **parts)
+
+
+def scaled_rows(matrix: Matrix, factors: Floats | Bools) -> Matrix:
+    """Multiply each row of a dense or sparse matrix by its factor."""
+    if isinstance(matrix, np.ndarray):
+        return factors.astype(np.float32)[:, None] * matrix
+    scaled = matrix.copy()
+    scaled.data *= np.repeat(factors, np.diff(scaled.indptr))
+    scaled.eliminate_zeros()
+    return scaled
 
 
 @dataclass(frozen=True, eq=False)

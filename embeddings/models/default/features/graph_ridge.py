@@ -53,9 +53,10 @@ class GraphRidge:
         known: Floats,
         sizes: Floats,
     ) -> Floats:
-        """Score some pairs, with the parameters of the rules. A class that is too rare gets 0.
+        """Score some pairs, each without what the counts hold of its entity.
 
-        Only the class's other members count for that, so an assertion is no evidence for itself.
+        :param known: for each pair, whether the class is among the entity's shown types.
+        :param sizes: how many other members the class has. With too few, it gets 0.
         """
         given, left_out = (
             select_columns(types_and_roles(e), self.columns) for e in (shown, counted)

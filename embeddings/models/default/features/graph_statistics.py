@@ -48,13 +48,14 @@ class GraphStatistics:
         self.features, self._ridge = features, ridge
         self.sizes: Floats = np.asarray(types.sum(axis=0), np.float32)
         self.by_size = np.argsort(-self.sizes, kind="stable")
+        about = {"types": np.arange(len(classes)), "paths": vocabulary.path_classes()}
         self.rules = {
             group: AssociationRules.count(
                 getattr(features, group),
                 types,
                 config.max_types if group == "types" else config.rules_per_group,
                 executor,
-                vocabulary.path_classes() if group == "paths" else None,
+                about.get(group),
             )
             for group in RULE_GROUPS
             if getattr(features, group).shape[1]
@@ -66,13 +67,10 @@ class GraphStatistics:
             for name, group in FEATURE_GROUPS.items()
             if not group.dense
         }
-        _, namespaces = np.unique(
-            [_LAST_SEGMENT.sub("", name) for name in classes], return_inverse=True
-        )
-        self._namespaces = namespaces
-        self._by_namespace = indicator(
-            np.arange(len(classes)), namespaces, (len(classes), int(namespaces.max()) + 1)
-        )
+        spaces = [_LAST_SEGMENT.sub("", name) for name in classes]
+        distinct, self._namespaces = np.unique(spaces, return_inverse=True)
+        shape = len(classes), len(distinct)
+        self._by_namespace = indicator(np.arange(len(classes)), self._namespaces, shape)
         held = types @ self._by_namespace
         self._namespace_sizes = np.bincount(held.indices, minlength=held.shape[1])
         names = vocabulary.word_matrix(local_words(name).split() for name in classes)
@@ -105,7 +103,12 @@ class GraphStatistics:
         own: Floats,
         known: Floats,
     ) -> dict[str, Floats]:
-        """Give named features of some pairs. The parameters are those of the rules."""
+        """Give named features of some pairs.
+
+        :param counted: what the counts hold of each entity.
+        :param own: for each pair, whether the counts include that membership.
+        :param known: whether the class is among the entity's shown types.
+        """
         rows, classes = pairs.rows, pairs.classes
 
         def count(part: Sparse) -> Floats:
@@ -116,13 +119,14 @@ class GraphStatistics:
             return pairs.of_table((types @ self._by_namespace)[:, spaces].toarray())
 
         sizes = self.sizes[classes] - own
-        features = {
-            f"{group}: {name}": values
-            for group, rules in self.rules.items()
-            for name, values in rules.pair_features(
-                getattr(shown, group), getattr(counted, group), pairs, own, known, sizes
-            ).items()
-        }
+        features = {}
+        for group, rules in self.rules.items():
+            held, itself = (
+                (getattr(shown, group), getattr(counted, group)),
+                known * (group == "types"),
+            )
+            found = rules.pair_features(*held, pairs, own, itself, sizes)
+            features |= {f"{group}: {name}": values for name, values in found.items()}
         if shown.trees.shape[1]:
             features |= tree_features(pairs.of_matrix(shown.trees))
         neighbours = pairs.of_matrix(shown.neighbours @ self.features.types)

@@ -29,10 +29,10 @@ def _invert_factor(matrix: Floats) -> None:
     half = len(matrix) // 2
     top, side, bottom = matrix[:half, :half], matrix[half:, :half], matrix[half:, half:]
     _invert_factor(top)
-    factor = _lower_times(top, side.T)
+    factor = _triangle_times(top, side.T, lower=True)
     bottom -= factor.T @ factor
     _invert_factor(bottom)
-    side[:] = -_lower_times(bottom, _upper_times(top.T, factor).T)
+    side[:] = -_triangle_times(bottom, _triangle_times(top.T, factor, lower=False).T, lower=True)
     matrix[:half, half:] = 0
 
 
@@ -45,21 +45,15 @@ def _square_factor(matrix: Floats) -> None:
     top, side, bottom = matrix[:half, :half], matrix[half:, :half], matrix[half:, half:]
     _square_factor(top)
     top += side.T @ side
-    side[:] = _upper_times(bottom.T, side)
+    side[:] = _triangle_times(bottom.T, side, lower=False)
     _square_factor(bottom)
     matrix[:half, half:] = side.T
 
 
-def _lower_times(lower: Floats, other: Floats) -> Floats:
-    """Multiply by a lower triangular matrix, in strips that leave out most of its zeros."""
+def _triangle_times(triangle: Floats, other: Floats, *, lower: bool) -> Floats:
+    """Multiply by a triangular matrix, in strips that leave out most of its zeros."""
     product = np.empty(other.shape, other.dtype)
-    for rows in split(len(lower), _STRIP):
-        np.matmul(lower[rows, : rows.stop], other[: rows.stop], out=product[rows])
-    return product
-
-
-def _upper_times(upper: Floats, other: Floats) -> Floats:
-    product = np.empty(other.shape, other.dtype)
-    for rows in split(len(upper), _STRIP):
-        np.matmul(upper[rows, rows.start :], other[rows.start :], out=product[rows])
+    for rows in split(len(triangle), _STRIP):
+        span = slice(rows.stop) if lower else slice(rows.start, None)
+        np.matmul(triangle[rows, span], other[span], out=product[rows])
     return product

@@ -19,6 +19,7 @@ from extensa.embeddings.models.default.patterns.conditions import OBJECT, Condit
 from extensa.embeddings.models.default.patterns.literals import Check
 from extensa.kg._base.arrays import Floats, Ints
 from extensa.kg._base.pairs import pack, unpack
+from extensa.kg._base.parallel import positions_by_group
 from extensa.kg.facts import Facts
 
 #: A path or a pattern that fewer entities have can teach nothing.
@@ -152,7 +153,7 @@ def _extended(walks: Walks) -> Iterator[Walks]:
     if walks.path:
         followed &= conditions.roles[families] % 3 != OBJECT
     rows, links = conditions.met_by(walks.nodes, families[followed])
-    for family, places in _groups(conditions.families[links]):
+    for family, places in positions_by_group(conditions.families[links]).items():
         entities, nodes = walks.entities[rows[places]], conditions.arguments[links[places]]
         if walks.path:
             entities, nodes = unpack(np.unique(pack(entities, nodes)))
@@ -181,13 +182,6 @@ def _qualified(walks: Walks) -> Iterator[Walks]:
     useful = (sizes > 1) & (sizes <= _MAX_QUALIFIERS) & (uses >= MIN_HOLDERS)
     kept = np.isin(met, distinct[useful & ~conditions.lead_to_blank(distinct)])
     rows = rows[kept]
-    for condition, places in _groups(met[kept]):
+    for condition, places in positions_by_group(met[kept]).items():
         path = (*walks.path[:-1], Step(walks.path[-1].role, condition))
         yield Walks(path, walks.entities[rows[places]], walks.nodes[rows[places]], conditions)
-
-
-def _groups(keys: Ints) -> Iterator[tuple[int, Ints]]:
-    """Give each distinct key with its positions, both ascending."""
-    order = np.argsort(keys, kind="stable")
-    distinct, starts = np.unique(keys[order], return_index=True)
-    return zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
