@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from extensa.embeddings.models.default.features.candidates import PairIndex
+from extensa.embeddings.models.default.features.candidates import PairIndex, with_empty_row
 from extensa.kg._base.arrays import Floats, Ints, Sparse
 from extensa.kg._base.pairs import pack, rank_in_group
 from extensa.kg._base.parallel import Executor, split
@@ -146,9 +146,8 @@ class _RuleTable:
 
     def __init__(self, rules: AssociationRules, pairs: PairIndex, *features: Sparse) -> None:
         self._features = np.unique(np.concatenate([each.indices for each in features]))
-        counts = rules.counts[self._features]
         # The last row is a feature that nobody has, which pads the entities that have fewer.
-        counts.resize(len(self._features) + 1, counts.shape[1])
+        counts = with_empty_row(rules.counts[self._features])
         self._counts, self._pairs = pairs.columns.dense(counts), pairs
         self._totals = np.append(rules.totals[self._features], np.float32(1))
 

@@ -32,7 +32,8 @@ class ClassColumns:
     def dense(self, matrix: Sparse) -> Floats:
         """Turn a matrix with a column for each class of the graph into such a table."""
         entries = matrix.data, self.places.take(matrix.indices), matrix.indptr
-        return csr_array(entries, (matrix.shape[0], len(self.classes) + 1)).toarray()
+        shape = matrix.shape[0], len(self.classes) + 1
+        return np.asarray(csr_array(entries, shape).toarray(), matrix.dtype)
 
 
 class PairIndex:
@@ -48,7 +49,7 @@ class PairIndex:
 
     def of_table(self, table: Floats) -> Floats:
         """Give each pair's value in a table of query × distinct class."""
-        return table.take(self.rows * table.shape[1] + self.places)
+        return np.asarray(table.take(self.rows * table.shape[1] + self.places))
 
     def of_matrix(self, matrix: Sparse) -> Floats:
         """Give each pair's value in a matrix of query × class."""
@@ -66,8 +67,8 @@ def best_classes(
     """
     wanted_rows, wanted_classes = wanted.nonzero()
     wanted_scores = scores[wanted_rows, columns.places[wanted_classes]]
-    rows, classes = (shown + wanted).nonzero()
-    scores[rows, columns.places[classes]] = scores[:, -1] = -np.inf
+    closed_rows, closed_classes = (shown + wanted).nonzero()
+    scores[closed_rows, columns.places[closed_classes]] = scores[:, -1] = -np.inf
     first = max(scores.shape[1] - top, 0)
     places = np.argpartition(scores, first - (top == 0), axis=1)[:, first:]
     best = np.take_along_axis(scores, places, axis=1)
@@ -77,3 +78,9 @@ def best_classes(
     classes = np.append(wanted_classes, columns.classes[places[is_open]])[order]
     rows, chosen = rows[order], np.append(wanted_scores, best[is_open])[order]
     return rows, classes.astype(np.int32), chosen, chosen >= cuts[rows]
+
+
+def with_empty_row(matrix: Sparse) -> Sparse:
+    """Add a last row, for look-ups that are to find nothing."""
+    starts, (rows, columns) = np.append(matrix.indptr, matrix.indptr[-1]), matrix.shape
+    return csr_array((matrix.data, matrix.indices, starts), (rows + 1, columns))

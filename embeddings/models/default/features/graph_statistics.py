@@ -119,7 +119,7 @@ class GraphStatistics:
             return pairs.of_table((types @ self._by_namespace)[:, spaces].toarray())
 
         sizes = self.sizes[classes] - own
-        features = {}
+        features: dict[str, Floats] = {}
         for group, rules in self.rules.items():
             held, itself = (
                 (getattr(shown, group), getattr(counted, group)),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from extensa.embeddings.models.default.features.association_rules import symlog
+from extensa.embeddings.models.default.features.candidates import with_empty_row
 from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
 
 #: At the first power many members have a say, and at the second only the nearest few.
@@ -24,8 +25,7 @@ class KernelNeighbors:
     """
 
     def __init__(self, types: Sparse, diagonal: Floats) -> None:
-        self._members = types.T.tocsr()
-        self._members.resize(types.shape[1] + 1, types.shape[0])
+        self._members = with_empty_row(types.T.tocsr())
         self._scale = diagonal[:, None] ** -0.5
 
     def pair_features(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -104,8 +104,8 @@ class Pairs(Columns):
         columns, most = np.empty((len(features), len(self)), np.int16), np.iinfo(np.int16).max
         for column, values in zip(columns, features.values(), strict=True):
             column[:] = (values / PairFeatures.UNIT).clip(-most, most)
-        pairs = self.arrays | {"rows": rows.astype(np.int32)}
-        return PairFeatures(**pairs, values=columns.T.copy(), names=tuple(features))
+        arrays: dict[str, Any] = {"rows": rows.astype(np.int32), "values": columns.T.copy()}
+        return PairFeatures(**self.arrays | arrays, names=tuple(features))
 
 
 @dataclass(frozen=True, eq=False)
