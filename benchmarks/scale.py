@@ -45,13 +45,14 @@ def real(folder, yardstick):
     print(f"| A new entity from a cold start | {cost} | R / {yardstick / cost.wall:.1f} |")
     kb = extensa.load(output)
     kb.complete_new(text=TEXTS[0])
-    for name in ("Each later one, of another kind", "Each later one, of a kind seen before"):
-        times = []
-        for text in TEXTS[1:]:
-            start = time.perf_counter()
-            kb.complete_new(text=text)
-            times.append(1000 * (time.perf_counter() - start))
-        print(f"| {name} | median {np.median(times):.0f} ms, at most {max(times):.0f} ms | | | |")
+    times = []
+    for text in TEXTS[1:]:
+        start = time.perf_counter()
+        kb.complete_new(text=text)
+        times.append(1000 * (time.perf_counter() - start))
+    print(
+        f"| Each later one | median {np.median(times):.0f} ms, at most {max(times):.0f} ms | | | |"
+    )
 
 
 def copies(folder, count):

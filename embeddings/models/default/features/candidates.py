@@ -77,7 +77,7 @@ def best_classes(
     order = np.argsort(rows, kind="stable")
     classes = np.append(wanted_classes, columns.classes[places[is_open]])[order]
     rows, chosen = rows[order], np.append(wanted_scores, best[is_open])[order]
-    return rows, classes.astype(np.int32), chosen, chosen >= cuts[rows]
+    return rows.astype(np.int64), classes.astype(np.int32), chosen, chosen >= cuts[rows]
 
 
 def with_empty_row(matrix: Sparse) -> Sparse:
