@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from extensa.completion.predictor import Link, Predictor, check_top
-from extensa.completion.rows import Membership, NewMembership
+from extensa.completion.rows import Membership
 from extensa.curation.decisions import Decisions
 from extensa.embeddings.models.base import FitResult
 from extensa.kg._base.table import Table
@@ -149,7 +149,7 @@ class KnowledgeBase:
         relations: Iterable[Link] | Mapping[str, str | Iterable[str]] = (),
         text: str = "",
         top: int = 10,
-    ) -> Table[NewMembership]:
+    ) -> Table[Any]:
         """List the best further classes of an entity that is not in the graph.
 
         :param types: the classes that it is known to have.
@@ -158,6 +158,7 @@ class KnowledgeBase:
         :param text: its name, its description or both. A description is typed by its subject. If
             none of its words is known, an :class:`InputWarning` says so and the text is ignored.
         :param top: how many classes to list.
+        :returns: rows like those of :meth:`complete`, with the main ``reason`` for each degree.
         :raises InputError: if the graph was too small to learn a model from.
         """
         if isinstance(relations, Mapping):

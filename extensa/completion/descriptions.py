@@ -9,14 +9,14 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from extensa.completion.analogues import Analogues, Match
 from extensa.completion.refinement import refine_new_entity
-from extensa.completion.rows import Membership, NewMembership
+from extensa.completion.rows import Membership
 from extensa.completion.sentences import explain_new
 from extensa.embeddings.models.base import Model, NewEntity
 from extensa.embeddings.models.default.model import StackedTypeModel
@@ -95,18 +95,19 @@ class Described:
             memberships = refine_new_entity(result, replace(shown, types=held), memberships)
         return cls(result, model, memberships, shown, found.reasons)
 
-    def with_reasons(self, table: Table[Membership], classes: Ints) -> Table[NewMembership]:
+    def with_reasons(self, table: Table[Membership], classes: Ints) -> Table[Any]:
         """Add the main reason to the entity's rows, which are those of some classes."""
         graph, found = self.result.graph, dict(self.by_subject)
         rest = classes[~np.isin(classes, list(found)) & (classes < len(graph.facts.classes))]
         if len(rest):
             reasons = explain_new(self.model, self.shown, rest, graph)
             found |= zip(rest.tolist(), reasons, strict=True)
-        rows = (
-            NewMembership(*row, "It follows by the axiom." if row.axiom else found.get(class_, ""))
-            for row, class_ in zip(table, classes.tolist(), strict=True)
-        )
-        return Table.from_rows(NewMembership, rows)
+        reasons = [
+            "It follows by the axiom." if axiom else found.get(class_, "")
+            for axiom, class_ in zip(table["axiom"], classes.tolist(), strict=True)
+        ]
+        columns = {name: table[name] for name in table.columns}
+        return Table.from_columns(columns | {"reason": reasons})
 
 
 class _SubjectClasses:

@@ -60,7 +60,11 @@ def test_the_manuals_recipes(demo, text):
         ("SELECT * { ?s a xt:Source }", False),
         ("PREFIX xt: <http://example.org/> SELECT * { ?e xt:a.b..c xt:d.e.f }", False),
         ("CONSTRUCT { ?e a ?c } { [] xt:entity ?e ; xt:class ?c }", False),
+        ("SELECT * { ?e a ex:Tree ; ex:part* ?b }", False),
+        ("SELECT * { ?e a/rdfs:subClassOf* ?c }", False),
+        ("SELECT * { ?c rdfs:subClassOf* ex:Tree }", False),
         ("SELECT * { ?a ex:part* ?b }", True),
+        ("SELECT * { ?a (a|ex:part?/ex:size*) ?b }", True),
         ("SELECT * { ex:oak !ex:part ?b }", True),
         (r"SELECT * { ?e ex:a\.b\.\.c ?o }", True),
         ("BASE <http://example.org/> SELECT * { ?e a <Tree> }", True),
@@ -79,7 +83,8 @@ def one_of(words):
 
 TRIPLES = st.tuples(
     one_of("?a ?a ?b [] ex:oak ex:elm"),
-    one_of("?p a xt:entity xt:class xt:status ^xt:entity ex:part ex:part/ex:size (a|xt:class)"),
+    one_of("?p a xt:entity xt:class xt:status ^xt:entity ex:part ex:part/ex:size (a|xt:class)")
+    | one_of("ex:part* ^ex:part? a/ex:part* ex:part*/ex:size (a|ex:part*)"),
     one_of("?a ?b ?c ?c ex:Tree ex:oak xt:Asserted xt:Membership <http://example.org/123> -3"),
 ).map(" ".join)
 GROUPS = st.lists(TRIPLES, min_size=1, max_size=2).map(" . ".join)
