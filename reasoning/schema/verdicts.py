@@ -47,6 +47,7 @@ TOLERANCE, PROPOSAL_TOLERANCE, CONVERSE_TOLERANCE = 0.1, 0.05, 0.4
 SIGNIFICANCE, PROPOSAL_SIGNIFICANCE = 0.01, 0.5
 #: How many entities are kept for and against each axiom.
 EXAMPLES = 5
+_CASES_AT_ONCE = 1_000_000
 
 _CONVERSES = (AxiomKind.INVERSE, AxiomKind.SYMMETRIC)
 _EXISTENTIAL = (AxiomKind.REQUIRED, AxiomKind.QUALIFIED)
@@ -187,15 +188,21 @@ def _judge(
 def _examples(group: _Group, entity_count: int) -> Ints:
     """Choose the clearest entities on each side of each axiom."""
     cases = group.cases
-    sides = 2 * cases.axioms + (cases.inside < 0.5)
-    clarity = np.abs(cases.inside - 0.5) + cases.outside
-    rows = argmin_by_group(pack(sides, cases.nodes), -clarity)
-    rows = rows[cases.nodes[rows] < entity_count]
-    rows = rows[np.lexsort((-clarity[rows], sides[rows]))]
-    ranks = rank_in_group(sides[rows])
-    rows, ranks = rows[ranks < EXAMPLES], ranks[ranks < EXAMPLES]
+
+    def clearest(rows: Ints) -> tuple[Ints, Ints]:
+        rows = rows[cases.nodes[rows] < entity_count]
+        sides = 2 * cases.axioms[rows] + (cases.inside[rows] < 0.5)
+        clarity = np.abs(cases.inside[rows] - 0.5) + cases.outside[rows]
+        best = argmin_by_group(pack(sides, cases.nodes[rows]), -clarity)
+        best = best[np.lexsort((-clarity[best], sides[best]))]
+        best = best[rank_in_group(sides[best]) < EXAMPLES]
+        return rows[best], sides[best]
+
+    # A part at a time, since there may be tens of cases for each entity of the graph.
+    parts = np.array_split(np.arange(len(cases.nodes)), len(cases.nodes) // _CASES_AT_ONCE + 1)
+    rows, sides = clearest(np.concatenate([clearest(part)[0] for part in parts]))
     examples = np.full((2 * len(group.axioms), EXAMPLES), -1, np.int32)
-    examples[sides[rows], ranks] = cases.nodes[rows]
+    examples[sides, rank_in_group(sides)] = cases.nodes[rows]
     return examples.reshape(-1, 2, EXAMPLES)
 
 
