@@ -14,6 +14,7 @@ from extensa.embeddings.models.base import Model, NewEntity
 from extensa.kg._base.arrays import Floats, Ints
 from extensa.kg._base.errors import InputError
 from extensa.kg._base.pairs import join, look_up, pack, rank_in_group, unpack
+from extensa.kg._base.sparse import places_in
 from extensa.kg._base.table import Table
 from extensa.kg.memberships import Memberships, Status
 from extensa.reasoning.entailment.forward_chaining import EntailedMemberships
@@ -76,7 +77,7 @@ class Predictor:
         keys = np.unique(pack(entities, classes)[classes < stored.shape[1]])
         # The model's first use is slow, and what is stored or entailed has no need of it.
         for rows in (stored, self.result.memberships.of_entities(distinct)):
-            keys = keys[~np.isin(keys, pack(rows.entities, rows.classes))]
+            keys = keys[places_in(pack(rows.entities, rows.classes), keys) < 0]
         if len(keys) and (model := self.result.learning.model):
             stored = Memberships.merge([stored, model.score(*unpack(keys))])
         return self._completed(stored, distinct)

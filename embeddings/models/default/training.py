@@ -42,6 +42,8 @@ _WARM_UP_STEPS = 30
 _INPUT_NOISE = 2.0
 #: Beyond this share, the noise would drown the features themselves.
 _MAX_INPUT_NOISE = 0.11
+#: The noise is drawn once, in this many rows that the examples pick from.
+_NOISE_ROWS = 2048
 #: The scaling of the input is estimated from about this many examples.
 _SCALING_SAMPLE = 50_000
 #: This many batches are copied out of the chunks at once, which bounds memory.
@@ -205,14 +207,13 @@ def train_network(
     batches = math.ceil(max(count / config.batch_size, min(_MIN_STEPS, count / _MIN_BATCH_SIZE)))
     optimizer = Optimizer(network, positives, epochs * batches, config, device)
     share = min(_INPUT_NOISE / math.sqrt(positives), _MAX_INPUT_NOISE)
-    noise = share * np.ptp(network.bounds, axis=0)
-    is_small = positives < _MANY_POSITIVES
+    spread = share * np.ptp(network.bounds, axis=0) * (positives < _MANY_POSITIVES)
+    noise = spread * random.standard_normal((_NOISE_ROWS, len(spread)), np.float32)
     for _ in range(epochs):
         for batch in examples.batches(random, batches):
-            jitter = random.standard_normal(batch.values.shape, np.float32) if is_small else 0
             own_weights = random.random(len(batch)) > config.class_dropout
             columns = (
-                network.inputs(batch, noise * jitter),
+                network.inputs(batch, noise[random.integers(_NOISE_ROWS, size=len(batch))]),
                 prior_logits(batch),
                 network.class_ids[batch.classes] * own_weights,
                 batch.asserted.astype(np.float32),
