@@ -32,7 +32,10 @@ def normalize_exclusive(
     pairs = np.flatnonzero((degrees >= _MIN_COMPETING_DEGREE) & (sizes[classes] >= _MIN_MEMBERS))
     pairs = pairs[np.lexsort((-degrees[pairs], rows[pairs]))]
     pairs = pairs[rank_in_group(rows[pairs]) < _MAX_COMPETITORS]
-    rows, classes, own = rows[pairs], classes[pairs], degrees[pairs]
+    rows, own = rows[pairs], degrees[pairs]
+    # scipy scans a whole row for each of a few look-ups, so the rows are shortened first.
+    distinct, classes = np.unique(classes[pairs], return_inverse=True)
+    compatible = compatible[distinct][:, distinct].sorted_indices()
     odds = own / np.maximum(1 - support[pairs], 1e-3)
     total_degree, total_odds = own.copy(), odds.copy()
     for distance in range(1, _MAX_COMPETITORS):

@@ -4,6 +4,7 @@ The commands reach the library through ``extensa``, which imports each name at i
 help page and the light commands load nothing heavy.
 """
 
+import gc
 import io
 import os
 import sys
@@ -34,6 +35,8 @@ _MODULES = {
 #: The module of each command.
 COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
 
+#: New objects between garbage collections. At Python's 700, those slow enrich by 3%.
+_COLLECT_EVERY = 50_000
 #: Status 1 is kept for a check that the user asked for, and that failed.
 _BAD_INPUT = 2
 _INTERNAL_ERROR = 3
@@ -53,6 +56,7 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit. Bad input ends in one message and status 2."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    gc.set_threshold(_COLLECT_EVERY)
     chosen = [name for name in arguments[:1] if name in COMMANDS]
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")
