@@ -1,50 +1,15 @@
-"""Transitive closure, reachability and transitive reduction of a relation between classes."""
+"""Reachability and transitive reduction of a relation between classes."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
-from graphlib import TopologicalSorter
 from typing import Self
 
 import numpy as np
 
-from extensa.kg._base.arrays import Bools, Ints
-from extensa.kg._base.pairs import join, pack, rank_in_group, unpack
-from extensa.kg._base.sparse import indicator, places_in
-
-
-@dataclass(frozen=True, eq=False)
-class Closure:
-    """Every pair of distinct classes that a path of edges joins, sorted. Cycles are allowed.
-
-    :param lower: where a path starts.
-    :param upper: where it ends.
-    """
-
-    lower: Ints
-    upper: Ints
-
-    @classmethod
-    def from_edges(cls, subclasses: Ints, superclasses: Ints) -> Self:
-        """List the pairs. Where only some are asked for, :class:`Reachability` costs less."""
-        classes = np.arange(max(subclasses.max(initial=-1), superclasses.max(initial=-1)) + 1)
-        lower, upper = Reachability.from_edges(subclasses, superclasses).pairs(classes, classes)
-        return cls(lower[lower != upper], upper[lower != upper])
-
-    @cached_property
-    def keys(self) -> Ints:
-        """The pairs, packed."""
-        return pack(self.lower, self.upper)
-
-    def holds(self, lower: Ints, upper: Ints) -> Bools:
-        """Tell which pairs a path joins."""
-        return places_in(self.keys, pack(lower, upper)) >= 0
-
-    def upwards(self, classes: Ints) -> tuple[Ints, Ints]:
-        """Pair each position in ``classes`` with that class and with every class above it."""
-        rows, paths = join(classes, self.lower)
-        return np.r_[np.arange(len(classes)), rows], np.r_[classes, self.upper[paths]]
+from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
+from extensa.kg._base.pairs import argmin_by_group, join, pack, rank_in_group, unpack
+from extensa.kg._base.sparse import indicator, rows_of
 
 
 def representatives(subclasses: Ints, superclasses: Ints, count: int) -> Ints:
@@ -88,25 +53,24 @@ class Reachability:
         """
         count = int(max(subclasses.max(initial=-1), superclasses.max(initial=-1))) + 2
         group = representatives(subclasses, superclasses, count)
-        parents: dict[int, list[int]] = {}
-        for lower, upper in zip(
-            group[subclasses].tolist(), group[superclasses].tolist(), strict=True
-        ):
-            if lower != upper:
-                parents.setdefault(lower, []).append(upper)
-        order = [each for each in TopologicalSorter(parents).static_order() if each in parents]
-        main, start, size = _tree_cover(order, parents, count)
-        further: dict[int, set[int]] = {}
-        for lower in order:
-            if len(parents[lower]) == 1:
-                further[lower] = further.get(main[lower], set())
+        lower, upper = group[subclasses], group[superclasses]
+        parents = indicator(lower[lower != upper], upper[lower != upper], (count, count))
+        order, main = _deepest_parents(parents)
+        start, size = _pre_order(order, main)
+        ends, uppers = parents.indptr.tolist(), parents.indices.tolist()
+        further: list[list[int]] = [[]] * count
+        for child in order:
+            if ends[child + 1] - ends[child] == 1:
+                further[child] = further[main[child]]
                 continue
-            found = set(parents[lower]).union(*(further.get(x, ()) for x in parents[lower]))
-            further[lower] = {x for x in found if not 0 <= start[lower] - start[x] < size[x]}
-        anchors = [start[x] << 32 | start[y] for x in order for y in (main[x], *further[x])]
-        return cls(
-            np.array(start)[group], np.array(size)[group], np.sort(np.array(anchors, np.int64))
-        )
+            own = uppers[ends[child] : ends[child + 1]]
+            found = set(own).union(*(further[x] for x in own))
+            further[child] = [x for x in found if not 0 <= start[child] - start[x] < size[x]]
+        numbers, children = np.array(start), np.array(order, np.int64)
+        rows, others = rows_of(further, count).nonzero()
+        lower, upper = np.r_[children, rows], np.r_[np.array(main)[children], others]
+        anchors = np.sort(pack(numbers[lower], numbers[upper]))
+        return cls(numbers[group], np.array(size)[group], anchors)
 
     def components(self, classes: Ints) -> Ints:
         """Give each class a number that it shares with its equivalents alone."""
@@ -145,26 +109,36 @@ class Reachability:
         return np.asarray(first < last)
 
 
-def _tree_cover(
-    order: list[int], parents: dict[int, list[int]], count: int
-) -> tuple[dict[int, int], list[int], list[int]]:
-    """Give each class's deepest parent, pre-order number and subtree size.
+def _deepest_parents(parents: Sparse) -> tuple[list[int], list[int]]:
+    """List the classes that have parents, each after those, and give each its deepest, or -1.
 
-    :param order: the classes that have parents, each after those.
+    This is Kahn's topological sort. It is breadth first, so the parent seen last is the deepest.
     """
-    main, depth, size, start = {}, [0] * count, [1] * count, [0] * count
-    for lower in order:
-        main[lower] = max(parents[lower], key=depth.__getitem__)
-        depth[lower] = depth[main[lower]] + 1
-    for lower in reversed(order):
-        start[lower] = size[main[lower]]
-        size[main[lower]] += size[lower]
+    below, waiting = parents.T.tocsr(), np.diff(parents.indptr).tolist()
+    ends, children, main = below.indptr.tolist(), below.indices.tolist(), [-1] * len(waiting)
+    roots = [each for each, count in enumerate(waiting) if not count]
+    queue = roots.copy()
+    for parent in queue:
+        for child in children[ends[parent] : ends[parent + 1]]:
+            waiting[child] -= 1
+            if not waiting[child]:
+                main[child] = parent
+                queue.append(child)
+    return queue[len(roots) :], main
+
+
+def _pre_order(order: list[int], main: list[int]) -> tuple[list[int], list[int]]:
+    """Give each class's pre-order number and subtree size, in the forest of deepest parents."""
+    size, start = [1] * len(main), [0] * len(main)
+    for child in reversed(order):
+        start[child] = size[main[child]]
+        size[main[child]] += size[child]
     used = 0
-    for root in (each for each in range(count) if each not in main):
+    for root in (each for each, parent in enumerate(main) if parent < 0):
         start[root], used = used, used + size[root]
-    for lower in order:
-        start[lower] += start[main[lower]]
-    return main, start, size
+    for child in order:
+        start[child] += start[main[child]]
+    return start, size
 
 
 def transitive_reduction(subclasses: Ints, superclasses: Ints) -> Bools:
@@ -174,3 +148,31 @@ def transitive_reduction(subclasses: Ints, superclasses: Ints) -> Bools:
     [True, True, False]
     """
     return ~Reachability.from_edges(subclasses, superclasses).implied(subclasses, superclasses)
+
+
+def direct_edges(pairs: Ints, weights: Floats, equivalences: Ints) -> Ints:
+    """Choose rows of subclass and superclass that make an acyclic, transitively reduced graph.
+
+    Every cycle loses its weakest edge. Equivalent classes count as one, with its heaviest edges.
+
+    :param equivalences: further rows. The classes on each of their cycles are equivalent.
+
+    >>> pairs = np.array([[0, 1], [1, 2], [0, 2], [2, 0]])
+    >>> direct_edges(pairs, np.array([3, 3, 3, 1]), pairs[:0]).tolist()
+    [0, 1]
+    """
+    count = max(pairs.max(initial=0), equivalences.max(initial=0)) + 1
+    lower, upper = representatives(equivalences[:, 0], equivalences[:, 1], count)[pairs.T]
+    rows = argmin_by_group(pack(lower, upper), -weights)
+    rows = rows[lower[rows] != upper[rows]]
+    while True:
+        component = representatives(lower[rows], upper[rows], count)
+        cyclic = rows[component[lower[rows]] == component[upper[rows]]]
+        if not len(cyclic):
+            return rows[transitive_reduction(lower[rows], upper[rows])]
+        # A large component loses a tenth of its edges at once, so that the rounds are few.
+        cyclic = cyclic[np.lexsort((weights[cyclic], component[lower[cyclic]]))]
+        groups = component[lower[cyclic]]
+        rows = np.setdiff1d(
+            rows, cyclic[rank_in_group(groups) <= np.bincount(groups)[groups] // 10]
+        )

@@ -13,14 +13,16 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from extensa.kg._base.arrays import Floats, Ints
-from extensa.kg._base.pairs import argmin_by_group, join
+from extensa.kg._base.pairs import argmin_by_group
 from extensa.reasoning.induction.beta_binomial import BetaBinomialModel
-from extensa.reasoning.induction.cooccurrence import CandidateHierarchy
+from extensa.reasoning.induction.candidate_hierarchy import CandidateHierarchy
 
 #: An edge is tested only if the child holds this share of the parent's members.
 MIN_CONVERSE = 0.25
-#: The prior log odds against a child lying in just one of the two classes.
-ONE_SIDED_PENALTY = 1.0
+#: Beforehand, about this many of the two classes' children lie in just one of them.
+ONE_SIDED_CHILDREN = 3.0
+#: A class counts as a child of theirs from this log likelihood ratio of its lying in either.
+MIN_CHILD_RATIO = 1.0
 #: The prior log odds against a class being larger only by entities with no other type.
 SINGLE_TYPE_PENALTY = 3.0
 
@@ -36,11 +38,11 @@ class DirectionTests:
     @classmethod
     def of(cls, hierarchy: CandidateHierarchy, model: BetaBinomialModel) -> Self:
         """Test every edge between classes of comparable extension."""
-        counts, parent = hierarchy.counts, hierarchy.parent
-        placed = np.flatnonzero(parent < counts.top)
+        parent = hierarchy.parent
+        placed = np.flatnonzero(parent < hierarchy.top)
         lower = placed[argmin_by_group(parent[placed], -hierarchy.rank[placed])]
         upper = parent[lower]
-        lower = lower[counts.shared(lower, upper) >= MIN_CONVERSE * counts.sizes[upper]]
+        lower = lower[hierarchy.shared(lower, upper) >= MIN_CONVERSE * hierarchy.sizes[upper]]
         usual = _by_size(hierarchy, model, lower) + _by_children(hierarchy, model, lower)
         single_typed = _by_single_typed_members(hierarchy, model, lower)
         return cls(lower, parent[lower], np.where(single_typed != 0, single_typed, usual))
@@ -48,10 +50,10 @@ class DirectionTests:
     def apply(self, hierarchy: CandidateHierarchy) -> CandidateHierarchy:
         """Swap the ends of the reversed edges. Of two in a row, the clearer goes first."""
         odds = self.log_odds_reversed
-        above, below = np.full((2, hierarchy.counts.top + 1), -np.inf)
+        above, below = np.full((2, hierarchy.top + 1), -np.inf)
         above[self.lower], below[self.upper] = odds, odds
         turned = (odds > 0) & (odds > above[self.upper]) & (odds >= below[self.lower])
-        swap = np.arange(hierarchy.counts.top)
+        swap = np.arange(hierarchy.top)
         swap[self.lower[turned]], swap[self.upper[turned]] = self.upper[turned], self.lower[turned]
         lower, upper = swap[hierarchy.lower], swap[hierarchy.upper]
         return replace(hierarchy, rank=hierarchy.rank[swap], lower=lower, upper=upper)
@@ -60,21 +62,19 @@ class DirectionTests:
 def _by_size(hierarchy: CandidateHierarchy, model: BetaBinomialModel, lower: Ints) -> Floats:
     """Compare true sizes by a z-test: the log odds are log Φ(z) − log Φ(−z).
 
-    The members of A's children are in both classes. They are left out of the sizes, and give each
+    The members of A's descendants are in both classes. They are left out of the sizes, and give each
     class's completeness c. With a and b the remaining members divided by c, z = (a − b) / σ, and
     σ² = (a + b + 1 + (a² + b²) u)(1 − c) / c. The term in u is the uncertainty of c itself.
     """
-    counts, upper = hierarchy.counts, hierarchy.parent[lower]
-    members, in_lower, weight = (each[lower] for each in hierarchy.child_counts)
-    in_grandparent = counts.shared(hierarchy.lower, hierarchy.parent[hierarchy.upper])
-    in_upper = weight * hierarchy.sum_over_children(in_grandparent)[lower]
-    scale = np.minimum(1, counts.sizes[upper] / np.maximum(in_upper, 1))
-    a, b = (
-        (counts.sizes[side] - scale * known)
-        / model.class_completeness(scale * members, scale * known)
-        for side, known in ((lower, in_lower), (upper, in_upper))
-    )
-    u = 1 / (scale * members + model.between_concentration + 1) + 1 / model.within_concentration
+    types, below = hierarchy.extensions.distinct_types, hierarchy.children_holding[:, lower].sign()
+    members = below.sum(axis=0)
+
+    def remaining(side: Ints) -> Floats:
+        known = below.multiply(types[:, side]).sum(axis=0)
+        return np.asarray(hierarchy.sizes[side] - known) / model.class_completeness(members, known)
+
+    a, b = remaining(lower), remaining(hierarchy.parent[lower])
+    u = 1 / (members + model.between_concentration + 1) + 1 / model.within_concentration
     z = (a - b) / np.sqrt((a + b + 1 + (a**2 + b**2) * u) * (1 / model.completeness - 1))
     return np.asarray(log_ndtr(z) - log_ndtr(-z))
 
@@ -83,21 +83,22 @@ def _by_children(hierarchy: CandidateHierarchy, model: BetaBinomialModel, lower:
     """Test the children of both classes: one that lies in just one shows that one to be wider.
 
     With L(X) the likelihood ratio of a child lying in X, and w the prior odds of its lying in just
-    one, each child adds log(1 + w / L(B)) − log(1 + w / L(A)).
+    one, each child adds log(1 + w / L(B)) − log(1 + w / L(A)). Classes that now hang further up
+    count too, since a child of A alone fits nowhere under B while the edge is reversed.
     """
-    count, parent = hierarchy.counts.top + 1, hierarchy.parent
-    as_upper, as_lower = np.full((2, count), -1)
-    as_upper[parent[lower]], as_lower[lower] = lower, lower
-    children = np.tile(np.arange(count), 2)
-    tested = np.r_[as_upper[parent], as_lower[parent]]
-    informative = (tested >= 0) & (tested != children)
-    children, tested = children[informative], tested[informative]
-    ratios = (
+    parent, shared = hierarchy.parent, hierarchy.extensions.shared
+    pair, children = (shared[lower] + shared[parent[lower]]).nonzero()
+    on_path = (parent[children] == hierarchy.top) | hierarchy.within(lower[pair], parent[children])
+    beside = on_path & ~hierarchy.within(lower[pair], children)
+    pair, children, tested = pair[beside], children[beside], lower[pair[beside]]
+    in_upper, in_lower = (
         model.log_ratio_main_path(hierarchy, children, side, hierarchy.share[tested])
         for side in (parent[tested], tested)
     )
-    outside_upper, outside_lower = (np.logaddexp(0, -ONE_SIDED_PENALTY - each) for each in ratios)
-    return np.bincount(tested, outside_upper - outside_lower, count)[lower].astype(float)
+    is_child = np.maximum(in_upper, in_lower) > MIN_CHILD_RATIO
+    prior = np.log(ONE_SIDED_CHILDREN / (np.bincount(pair, is_child)[pair] + 1))
+    odds = np.logaddexp(0, prior - in_upper) - np.logaddexp(0, prior - in_lower)
+    return np.bincount(pair, is_child * odds, len(lower)).astype(float)
 
 
 def _by_single_typed_members(
@@ -110,17 +111,16 @@ def _by_single_typed_members(
     assertions in those classes where e are expected, the Gaussian log likelihood ratio of a mean of
     0 against a mean of e is e (e − 2 o) / 2σ². The result is 0 unless that outweighs the prior.
     """
-    counts, upper, closure = hierarchy.counts, hierarchy.parent[lower], hierarchy.closure
-    sizes = counts.sizes
+    sizes, upper = hierarchy.sizes, hierarchy.parent[lower]
     surplus = sizes[upper] - sizes[lower]
     small, large = np.where(surplus > 0, (lower, upper), (upper, lower))
-    pair, path = join(upper, closure.lower)
-    in_small, in_large = (counts.shared(c[pair], closure.upper[path]) for c in (small, large))
+    pair, above = (hierarchy.parents[upper] @ hierarchy.ancestors[:-1]).nonzero()
+    in_small, in_large = (hierarchy.shared(c[pair], above) for c in (small, large))
     rate = (in_small + 2 * model.completeness) / (sizes[small[pair]] + 2)
     expected, observed, spread = (
         np.bincount(pair, values, len(lower))
         for values in (rate * np.abs(surplus[pair]), in_large - in_small, rate * (1 - rate))
     )
-    variance = spread * (sizes[lower] + sizes[upper] - 2 * counts.shared(lower, upper))
+    variance = spread * (sizes[lower] + sizes[upper] - 2 * hierarchy.shared(lower, upper))
     odds = expected * (expected - 2 * observed) / (2 * variance.clip(1e-9)) - SINGLE_TYPE_PENALTY
     return np.where(odds > 0, odds * np.sign(surplus), 0)

@@ -12,13 +12,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import expit, logit
 
-from extensa.kg._base.arrays import Bools, Floats, Ints
-from extensa.kg._base.pairs import argmin_by_group, look_up, pack, rank_in_group, unpack
+from extensa.kg._base.arrays import Bools, Ints
+from extensa.kg._base.pairs import argmin_by_group, look_up, pack, unpack
 from extensa.kg._base.parallel import Executor
 from extensa.kg._base.sparse import holds
 from extensa.kg.memberships import Memberships
-from extensa.reasoning.closure import representatives, transitive_reduction
-from extensa.reasoning.edges import MIN_PROBABILITY, MIN_PROPOSAL_MEMBERS, Edges, ScoredEdges
+from extensa.reasoning.closure import direct_edges, transitive_reduction
+from extensa.reasoning.edges import (
+    MIN_CONFIRMING_INCLUSION,
+    MIN_PROBABILITY,
+    MIN_PROPOSAL_MEMBERS,
+    Edges,
+    ScoredEdges,
+)
 from extensa.reasoning.induction.hierarchy import Hierarchy
 from extensa.reasoning.induction.nesting import nested_edges
 from extensa.reasoning.scoring.context import Context
@@ -54,7 +60,7 @@ def induce(
     """
     scorer = scorer or Scorer(graph)
     types, degrees, evidence = graph.facts.types, learned.significant().matrix, scorer.populated
-    nested = nested_edges(types, degrees, strictness, executor)
+    nested = nested_edges(evidence.extensions, degrees, strictness, executor)
     context = first_guess(evidence, *nested)
     lower, upper = candidate_edges(context, *nested)
     probability = expit(log_odds(context, scorer.networks.induction, lower, upper))
@@ -113,7 +119,9 @@ def _select(edges: ScoredEdges, is_nested: Bools, materialised: bool) -> ScoredE
     """
     nested, own = edges[is_nested], edges.probability
     converse = look_up(nested.keys, nested.probability, edges.reversed().keys) * is_nested
-    equivalent = converse > 0
+    # Where types are not materialised, a mutual overlap shows only that two classes go together.
+    whole = np.minimum(edges.degree, edges.converse) >= MIN_CONFIRMING_INCLUSION
+    equivalent = (converse > 0) & (materialised | whole)
     # The halves may exclude each other, so they add, but stay short of certainty.
     either = np.where(
         equivalent, np.minimum(own + converse, 1 - (1 - own) * (1 - converse) / 4), own
@@ -126,26 +134,7 @@ def _select(edges: ScoredEdges, is_nested: Bools, materialised: bool) -> ScoredE
     )
     chosen[argmin_by_group(edges.subclasses, -either)] = True
     chosen &= either >= MIN_NESTED_PROBABILITY
-    count = max(edges.subclasses.max(initial=0), edges.superclasses.max(initial=0)) + 1
-    group = representatives(edges.subclasses[equivalent], edges.superclasses[equivalent], count)
-    lower, upper = group[edges.subclasses], group[edges.superclasses]
-    rows = np.flatnonzero(chosen & (lower != upper))
-    rows = rows[argmin_by_group(pack(lower[rows], upper[rows]), ~is_nested[rows], -either[rows])]
     # The search among nested classes has weighed their direction with more care.
-    rows = rows[acyclic(lower[rows], upper[rows], either[rows] + is_nested[rows] / 4)]
-    rows = rows[transitive_reduction(lower[rows], upper[rows])]
-    return edges[np.union1d(rows, np.flatnonzero(equivalent))]
-
-
-def acyclic(lower: Ints, upper: Ints, weights: Floats) -> Bools:
-    """Tell which edges remain once every cycle has lost its weakest edge."""
-    kept, count = np.ones(len(lower), bool), max(lower.max(initial=0), upper.max(initial=0)) + 1
-    while True:
-        component = representatives(lower[kept], upper[kept], count)
-        cyclic = np.flatnonzero(kept & (component[lower] == component[upper]))
-        if not len(cyclic):
-            return kept
-        # A large component loses a tenth of its edges at once, so that the rounds are few.
-        cyclic = cyclic[np.lexsort((weights[cyclic], component[lower[cyclic]]))]
-        groups = component[lower[cyclic]]
-        kept[cyclic[rank_in_group(groups) <= np.bincount(groups)[groups] // 10]] = False
+    weights = (either + is_nested / 4)[chosen]
+    direct = direct_edges(edges.pairs[chosen], weights, edges.pairs[equivalent])
+    return edges[np.union1d(np.flatnonzero(chosen)[direct], np.flatnonzero(equivalent))]

@@ -14,9 +14,10 @@ from extensa.kg._base.arrays import Ints
 from extensa.kg._base.pairs import argmin_by_group, pack, rank_in_group, unpack
 from extensa.reasoning.closure import transitive_reduction
 from extensa.reasoning.edges import MIN_CONFIRMING_INCLUSION, Edges
-from extensa.reasoning.induction.beta_binomial import BetaBinomialModel
-from extensa.reasoning.induction.cooccurrence import CandidateHierarchy, Cooccurrence
+from extensa.reasoning.induction.beta_binomial import BetaBinomialModel, log_ratio_direct
+from extensa.reasoning.induction.candidate_hierarchy import CandidateHierarchy
 from extensa.reasoning.induction.direction import DirectionTests
+from extensa.reasoning.scoring.extensions import Extensions
 
 #: How often every class is placed anew. Few edges change after that.
 ROUNDS = 6
@@ -33,17 +34,16 @@ MANY_MEMBERS = 10
 #: ...and it is always kept if it lacks at most this fraction of what a typical class lacks.
 MAX_SHORTFALL = 0.25
 #: A class has this many candidate parents at most, since each is expanded by all its ancestors.
-MAX_CANDIDATES = 48
+MAX_CANDIDATES = 32
 
 
 def select_parents(
-    counts: Cooccurrence, candidates: Edges
+    extensions: Extensions, candidates: Edges
 ) -> tuple[CandidateHierarchy, BetaBinomialModel]:
     """Find a hierarchy that explains the counts, among some edges with their learned inclusion."""
-    partners = np.bincount(unpack(counts.keys)[0], minlength=counts.top)
-    rank = np.lexsort((partners, counts.sizes[:-1])).argsort()
+    rank = np.lexsort((np.diff(extensions.shared.indptr), extensions.shared.diagonal())).argsort()
     candidates = _best_candidates(candidates, rank)
-    hierarchy, usual = _initial_hierarchy(counts, rank, candidates)
+    hierarchy, usual = _initial_hierarchy(extensions, rank, candidates)
     model = BetaBinomialModel()
     for round_ in range(ROUNDS):
         if round_ in FIT_ROUNDS:
@@ -65,7 +65,7 @@ def _best_candidates(edges: Edges, rank: Ints) -> Edges:
 
 
 def _initial_hierarchy(
-    counts: Cooccurrence, rank: Ints, edges: Edges
+    extensions: Extensions, rank: Ints, edges: Edges
 ) -> tuple[CandidateHierarchy, float]:
     """Put each class under the smallest one that includes about as much of it as is usual.
 
@@ -75,7 +75,7 @@ def _initial_hierarchy(
     """
     rising = rank[edges.subclasses] < rank[edges.superclasses]
     edges = edges[rising & (edges.degree >= MIN_INITIAL_INCLUSION)]
-    lower, upper, sizes = edges.subclasses, edges.superclasses, counts.sizes
+    lower, upper, sizes = edges.subclasses, edges.superclasses, extensions.sizes
     best = np.zeros(len(sizes))
     np.maximum.at(best, lower, edges.degree)
     # Until several classes show otherwise, the graph is taken to be complete.
@@ -83,7 +83,7 @@ def _initial_hierarchy(
     slack = 1 - usual + 2 * np.sqrt(usual * (1 - usual) / sizes[lower])
     held = np.flatnonzero(edges.degree >= np.minimum(best[lower], usual) - slack)
     nearest = held[argmin_by_group(lower[held], rank[upper[held]])]
-    return CandidateHierarchy(counts, rank, lower[nearest], upper[nearest]), usual
+    return CandidateHierarchy(extensions, rank, lower[nearest], upper[nearest]), usual
 
 
 def _reassign(
@@ -92,29 +92,31 @@ def _reassign(
     """Give each class its most probable parent, and any further ones more probable than not.
 
     A parent B of A scores log(B's other children + pseudocount) + Σ log L(A, C), over B and its
-    ancestors C, which must all hold A too. Staying a root scores log(roots + pseudocount).
+    ancestors C, which must all hold A too, and the log ratio of A's being a direct child of B.
+    Staying a root scores log(roots + pseudocount).
     """
-    counts, top = hierarchy.counts, hierarchy.counts.top
+    sizes, top = hierarchy.sizes, hierarchy.top
     lower, upper = edges.subclasses, edges.superclasses
-    edge, ancestor = hierarchy.closure.upwards(upper)
+    edge, ancestor = hierarchy.ancestors[upper].nonzero()
     pairs, pair = np.unique(pack(lower[edge], ancestor), return_inverse=True)
     below, above = unpack(pairs)
     ratios = model.log_ratio_main_path(hierarchy, below, above, hierarchy.share[above])
     children = np.bincount(hierarchy.upper, minlength=top)[upper] - hierarchy.has_edge(lower, upper)
     scores = np.bincount(edge, ratios[pair], len(lower)) + np.log(children + CHILD_PSEUDOCOUNT)
+    scores += log_ratio_direct(hierarchy, lower, upper)
     best = argmin_by_group(lower, -scores)
-    roots = np.count_nonzero(hierarchy.parent[:-1] == top)
+    roots = np.count_nonzero((hierarchy.parent[:-1] == top) * sizes[:-1])
     best = best[scores[best] > np.log(roots + CHILD_PSEUDOCOUNT)]
     first = np.full(top, top)
     first[lower[best]] = upper[best]
 
     # A further parent is measured against its smallest ancestor that the first one has too.
     common = hierarchy.within(first[below], above)[pair]
-    fork = np.full(len(lower), counts.sizes[top])
-    np.minimum.at(fork, edge[common], counts.sizes[ancestor[common]])
-    ample = counts.shared(lower, upper) >= model.completeness * counts.sizes[lower] / 2
-    others = np.flatnonzero(ample & ~common[: len(lower)])
-    share = np.minimum(counts.sizes[upper[others]] / fork[others], 1)
+    fork = np.full(len(lower), sizes[top])
+    np.minimum.at(fork, edge[common], sizes[ancestor[common]])
+    ample = hierarchy.shared(lower, upper) >= model.completeness * sizes[lower] / 2
+    others = np.flatnonzero(ample & ~hierarchy.within(first[lower], upper))
+    share = np.minimum(sizes[upper[others]] / fork[others], 1)
     odds = model.log_odds_further_parent(hierarchy, lower[others], upper[others], share)
 
     near_one = edges.degree >= 1 - MAX_SHORTFALL * (1 - model.completeness)

@@ -5,7 +5,12 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extensa.reasoning.closure import Closure, Reachability, representatives, transitive_reduction
+from extensa.reasoning.closure import (
+    Reachability,
+    direct_edges,
+    representatives,
+    transitive_reduction,
+)
 
 EDGES = st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), max_size=20, unique=True)
 
@@ -17,12 +22,6 @@ def columns(edges):
 def paths(edges):
     digraph = nx.DiGraph(edges)
     return {(lower, upper) for lower in digraph for upper in nx.descendants(digraph, lower)}
-
-
-@given(EDGES)
-def test_the_closure_lists_every_path(edges):
-    closure = Closure.from_edges(*columns(edges))
-    assert list(zip(closure.lower, closure.upper, strict=True)) == sorted(paths(edges))
 
 
 @given(EDGES)
@@ -41,6 +40,16 @@ def test_the_reduction_agrees_with_networkx(edges):
     edges = [(lower, upper) for lower, upper in edges if lower > upper]
     reduced = nx.transitive_reduction(nx.DiGraph(edges)).edges
     assert transitive_reduction(*columns(edges)).tolist() == [edge in reduced for edge in edges]
+
+
+@given(EDGES)
+def test_direct_edges_are_acyclic_and_keep_every_edge_outside_a_cycle(edges):
+    pairs, digraph = columns(edges).T, nx.DiGraph(edges)
+    rows = direct_edges(pairs, np.arange(len(pairs), dtype=float), pairs[:0])
+    direct = nx.DiGraph(pairs[rows].tolist())
+    assert set(nx.transitive_reduction(direct).edges) == set(direct.edges)
+    acyclic = {(a, b) for a, b in edges if not nx.has_path(digraph, b, a)}
+    assert acyclic <= paths(list(direct.edges))
 
 
 @given(EDGES)

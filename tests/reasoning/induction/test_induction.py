@@ -143,9 +143,9 @@ def test_rejected_edges_are_no_longer_proposed(world):
 def test_a_strictness_under_the_default_admits_lower_inclusions(monkeypatch, world, strictness):
     offered = []
 
-    def spy(counts, candidates):
+    def spy(extensions, candidates):
         offered.append(candidates.degree.min(initial=1))
-        return select_parents(counts, candidates)
+        return select_parents(extensions, candidates)
 
     monkeypatch.setattr(nesting, "select_parents", spy)
     groups = {"A B": 29, "A": 171, "B": 300}
@@ -156,8 +156,8 @@ def test_a_strictness_under_the_default_admits_lower_inclusions(monkeypatch, wor
 def test_names_place_classes_that_never_overlap(world):
     groups = {"PublicLibrary": 9, "Library": 6, "LibraryCard": 8, "Dog": 9, "Animal": 5, "Q7": 9}
     made = world(groups)
-    assert set(made.edges) <= {("PublicLibrary", "Library"), ("Dog", "Animal")}
-    assert made.edges["PublicLibrary", "Library"].proposed
+    assert set(made.edges) == {("PublicLibrary", "Library"), ("Dog", "Animal")}
+    assert all(edge.proposed for edge in made.edges.values())
     assert not world(groups, strictness=0.01).edges
 
 
