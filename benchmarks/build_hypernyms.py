@@ -44,8 +44,8 @@ def build(folder: Path) -> WordNet:
             numbers[offset] = len(numbers)
         return numbers[offset]
 
-    numbered = {lemma: list(map(number, own)) for lemma, own in senses.items()}
-    return WordNet(numbered, [[numbers[x] for x in hypernyms.get(each, ())] for each in numbers])
+    numbered = {lemma: tuple(map(number, own)) for lemma, own in senses.items()}
+    return WordNet(numbered, [tuple(map(number, hypernyms.get(x, ()))) for x in numbers])
 
 
 def main() -> None:

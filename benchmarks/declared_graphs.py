@@ -8,17 +8,20 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from rdflib import RDFS
 from taxonomies import Taxonomy
 
 from extensa import KnowledgeGraph
 from extensa.kg._base.arrays import Ints
 from extensa.kg._base.pairs import argmin_by_group, look_up
 from extensa.kg.quads import distinct_rows
-from extensa.reasoning.closure import Reachability
+from extensa.reasoning.closure import Reachability, transitive_reduction
+from extensa.reasoning.scoring.lexical.wordnet import shipped_wordnet
 
 DATA = Path(os.environ.get("EXTENSA_DATA", ""))
 #: The benchmarks use other seeds.
 SEED = 100
+WORDNET_ROOTS = ["person", "organization", "location", "structure", "communication", "event"]
 
 
 @cache
@@ -77,12 +80,17 @@ def populated(file: str, seed: int) -> KnowledgeGraph:
     """Give 500 classes of an ontology members, whose links follow from all their superclasses.
 
     Half of the classes have a relation of their own, which a random share of their members have.
+    Most members of a general class really belong to one of its subclasses, and have its links.
     """
     ontology, random = real(file), np.random.default_rng(seed)
     axioms, count = ontology.schema.subclass_of, len(ontology.classes)
     used = random.permutation(np.unique(axioms))[:500]
     own = np.repeat(used, random.lognormal(1.3, 1.4, len(used)).clip(1, 500).astype(int))
-    entities, above = Reachability.from_edges(*axioms.T).pairs(own, np.arange(count))
+    hierarchy = Reachability.from_edges(*axioms.T)
+    below, entities = hierarchy.pairs(used, own)
+    kinds = used[below[argmin_by_group(entities, random.random(len(entities)))]]
+    kinds = np.where(random.random(len(own)) < 0.7, kinds, own)
+    entities, above = hierarchy.pairs(kinds, np.arange(count))
     linked = random.random(len(above)) < (random.random(count) * 2 - 1)[above]
     relations = random.integers(80, size=count)[above[linked]]
     objects = random.integers(len(own), size=count)[above[linked]] + random.integers(
@@ -96,17 +104,86 @@ def populated(file: str, seed: int) -> KnowledgeGraph:
     return from_lines(lines, DATA / file)
 
 
-def annotated(file: str, seed: int) -> KnowledgeGraph:
+def wordnet_ontology(random: np.random.Generator) -> tuple[list[str], list[list[int]]]:
+    """Give the labels and axioms of 250 synsets and their hypernyms, as people might write them.
+
+    Any lemma may be the label, so its commonest sense is often the wrong one. Some levels are left
+    out, and some classes are only a narrow sense of their label and hold none of its hyponyms.
+    Some have a synonym beside them, as a class of its own.
+    """
+    wordnet = shipped_wordnet()
+    senses = [(x, *each) for x, own in wordnet.senses.items() for each in enumerate(own, 1)]
+    lemmas, ranks, synsets = map(np.array, zip(*senses, strict=True))
+    chosen = argmin_by_group(synsets, random.exponential(ranks))
+    synonyms = lemmas[argmin_by_group(synsets, np.isin(np.arange(len(ranks)), chosen), ranks)]
+    lemmas, synsets = lemmas[chosen], synsets[chosen]
+    edges = np.array([(x, above) for x, own in enumerate(wordnet.hypernyms) for above in own])
+    hierarchy = Reachability.from_edges(*edges.T)
+    children = np.bincount(edges[:, 1], minlength=len(wordnet.hypernyms))[synsets]
+    rows, roots = hierarchy.pairs(synsets, np.array([wordnet.senses[x][0] for x in WORDNET_ROOTS]))
+    weights = (0.1 + children[rows].clip(max=10)) / np.bincount(roots)[roots]
+    leaves = random.choice(rows, 250, replace=False, p=weights / weights.sum())
+    kept = np.unique(hierarchy.pairs(synsets[leaves], synsets)[1])
+    kept = kept[(random.random(len(kept)) < 0.7) | np.isin(kept, leaves)]
+    lower, upper = hierarchy.pairs(synsets[kept], synsets[kept])
+    is_general = random.random(len(kept)) > 0.25
+    pairs = np.column_stack([lower, upper])[(lower != upper) & is_general[upper]]
+    labels, axioms = lemmas[kept].tolist(), pairs[transitive_reduction(*pairs.T)].tolist()
+    for lower, upper in random.permutation(axioms)[:80].tolist():
+        if synonyms[kept[lower]] not in labels:
+            axioms.append([len(labels), upper])
+            labels.append(synonyms[kept[lower]])
+    return labels, axioms
+
+
+def from_wordnet(seed: int) -> KnowledgeGraph:
+    """Populate such an ontology, with 200 compounds. A few do not lie under their head noun."""
+    random = np.random.default_rng(seed)
+    labels, axioms = wordnet_ontology(random)
+    for head in random.choice(random.permutation(len(labels))[:125], 200).tolist():
+        word, beside = random.choice(labels), [upper for lower, upper in axioms if lower == head]
+        elsewhere = [int(random.integers(len(labels)))]
+        parents = ([head], beside, elsewhere)[random.choice(3, p=[0.84, 0.08, 0.08])]
+        axioms += [[len(labels), parent] for parent in parents]
+        labels.append(random.choice([f"{word} {labels[head]}", f"{labels[head]} of {word}"]))
+    lines = [f'<urn:c:{n}> <{RDFS.label}> "{label}" .\n' for n, label in enumerate(labels)]
+    lines += [f"<urn:c:{lower}> <{RDFS.subClassOf}> <urn:c:{upper}> .\n" for lower, upper in axioms]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "ontology.nt")
+        path.write_text("".join(lines), encoding="utf-8")
+        return populated(str(path), seed)
+
+
+def unlinked(read: Callable[[], KnowledgeGraph], size: int) -> KnowledgeGraph:
+    """Keep some classes with their ancestors, and no link, as a table of types would have them."""
+    graph = read()
+    axioms, types = graph.schema.subclass_of, graph.type_pairs
+    chosen = np.random.default_rng(size).choice(len(graph.facts.classes), size)
+    _, classes = Reachability.from_edges(*axioms.T).pairs(chosen, np.arange(len(graph.classes)))
+    names = np.array([label.replace(" ", "_") for label in graph.class_labels])
+    types = types[np.isin(types[:, 1], classes)].tolist()
+    axioms = axioms[np.isin(axioms[:, 0], classes)]
+    return from_rows(((f"e{e}", names[class_]) for e, class_ in types), names[axioms].tolist())
+
+
+def annotated(file: str, seed: int, spread: float) -> KnowledgeGraph:
     """Annotate 1,500 entities with about 20 classes of an ontology each, which only go together.
 
     Each entity has one of 60 topics. A topic makes its own classes likely, and some are common.
+    Siblings go together most, as weakness of the arms does with weakness of the legs.
+
+    :param spread: the standard deviation of the log rates between topics.
     """
     classes, random = real(file).classes, np.random.default_rng(seed)
-    rates = random.lognormal(-1, 1.7, len(classes)) * random.lognormal(0, 1.8, (60, len(classes)))
-    rates *= random.uniform(10, 30) / rates.sum(axis=1, keepdims=True)
-    chances = -np.expm1(
-        -rates[random.integers(60, size=1500)] * random.lognormal(0, 0.6, (1500, 1))
+    axioms, parent = real(file).schema.subclass_of, np.arange(len(classes))
+    parent[axioms[:, 0]] = axioms[:, 1]
+    rates = random.lognormal(-1, 2, len(classes)) * random.lognormal(0, spread, (60, len(classes)))
+    rates = (
+        rates[random.integers(60, size=1500)]
+        * random.lognormal(0, 1.5, (1500, len(classes)))[:, parent]
     )
+    rates *= random.uniform(25, 50) / rates.sum(axis=1, keepdims=True)
+    chances = -np.expm1(-rates * random.lognormal(0, 0.6, (1500, 1)))
     pairs = np.argwhere(random.random(chances.shape) < chances).tolist()
     return from_lines(
         [f"e{entity}\trdf:type\t{classes[class_]}\n" for entity, class_ in pairs], DATA / file
@@ -214,9 +291,9 @@ def cumulative(file: str, seed: int, leaves: int) -> KnowledgeGraph:
 
 
 def edited(file: str) -> list[Callable[[], KnowledgeGraph]]:
-    """Generate members under a real ontology: twice of mixed habits, and once annotated."""
+    """Generate members under a real ontology: twice of mixed habits, and twice annotated."""
     graphs = [partial(mixed, partial(populated, file, seed), seed) for seed in (SEED, SEED + 1)]
-    return [*graphs, partial(annotated, file, SEED)]
+    return [*graphs, *(partial(annotated, file, SEED + n, 1.5 + n) for n in range(2))]
 
 
 WIKIDATA = partial(real, "wikidata/graph.ttl.gz", "wikidata/ontology.ttl")
@@ -243,6 +320,18 @@ SOURCES: dict[str, list[Callable[[], KnowledgeGraph]]] = {
     ],
     "new-testament": [NEW_TESTAMENT],
     "schema.org": edited("ontologies/schemaorg-current-https.ttl"),
+    "wordnet": [
+        partial(mixed, partial(from_wordnet, seed), seed) for seed in range(SEED, SEED + 4)
+    ],
+    "unlinked": [
+        partial(unlinked, read, size)
+        for read in (
+            cache(partial(populated, "ontologies/schemaorg-current-https.ttl", SEED)),
+            cache(partial(populated, "brick/Brick.ttl.gz", SEED)),
+            cache(partial(from_wordnet, SEED)),
+        )
+        for size in (5, 10, 20, 40, 150)
+    ],
     "life": [partial(public, "life", 0.3, 8000)],
     "deep": [
         partial(generated, 0, further_types=1),

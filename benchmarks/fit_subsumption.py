@@ -25,19 +25,21 @@ from extensa.reasoning.scoring.training import Examples, fit, untrained
 
 #: A graph gives each network at most this many examples of each label.
 MAX_EXAMPLES = 30_000
-#: Of the nested pairs that Freebase does not declare, about this share are false.
-UNSURE_WEIGHT = 0.3
+#: Of the nested pairs that Freebase does not declare, many are true, so each weighs this much.
+UNSURE_WEIGHT = 0.2
+#: The weights of a source's graphs add up to at most 40, or to this where they are simplistic.
+SOURCE_WEIGHTS = {"unlinked": 15, "wordnet": 30}
 #: No graph tunes the network for induction, so it is an average of this many.
-ENSEMBLE = 3
+ENSEMBLE = 5
 #: It does without these features. Votes on a mere first guess carry over badly to other graphs.
-VOTES = re.compile("_votes$|_share$|ancestors_")
-PENALTY, STEPS = 2.5e-3, 1500
+VOTES = re.compile("_share$|ancestors_|^children_|^parents_head|(beside|under)_parent")
+PENALTY, STEPS = 1e-3, 1500
 
 
 def induction_examples(scorer: Scorer) -> Examples:
     """Label candidate edges by the declared hierarchy, for the classes that occur in it."""
     types, axioms = scorer.graph.facts.types, scorer.graph.schema.subclass_of
-    nested = nested_edges(types, types)
+    nested = nested_edges(scorer.populated.extensions, types)
     context = first_guess(scorer.populated, *nested)
     lower, upper = candidate_edges(context, *nested)
     known = np.isin(lower, axioms)
@@ -95,7 +97,7 @@ def train(examples: Mapping[str, list[dict[str, Examples]]], without: str = "") 
                 own = list(map(with_unsure_negatives, own))
             positives = np.array([part.weights[part.labels].sum() for part in own]).clip(1)
             shares = np.sqrt(positives.clip(max=1000))
-            shares *= min(1, 40 / shares.sum())
+            shares *= min(1, SOURCE_WEIGHTS.get(source, 40) / shares.sum())
             for part, factor in zip(own, shares / positives, strict=True):
                 parts.append((source, replace(part, weights=part.weights * factor)))
         joined = Examples.concatenate([part for _, part in sorted(parts, key=lambda x: x[0])])

@@ -30,7 +30,7 @@ from extensa.reasoning.validation.comparison import PASSING, Verdict
 from extensa.reasoning.validation.missing_parents import MissingParents
 
 #: The defaults were chosen with other seeds.
-SEEDS = (7, 8, 9)
+SEEDS = (7, 8, 9, 20, 21, 22, 23, 24, 25)
 #: Only subclasses with this many members are measured.
 MIN_MEMBERS = 5
 #: This many false axioms are planted in Wikidata at a time.

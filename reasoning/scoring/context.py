@@ -15,7 +15,7 @@ from scipy.sparse import csr_array, eye_array
 
 from extensa.kg._base.arrays import Bools, Ints, Sparse
 from extensa.kg._base.pairs import argmin_by_group, pack, unpack
-from extensa.kg._base.sparse import holds, indicator
+from extensa.kg._base.sparse import holds, idf, indicator
 from extensa.reasoning.closure import representatives
 from extensa.reasoning.scoring.evidence import ClassEvidence
 from extensa.reasoning.scoring.neighbors import row_shares, top_per_row
@@ -28,6 +28,8 @@ POPULAR = 1 / 6
 SPREAD = 0.25
 #: Ancestors are followed up 2 to this power of levels, so that a long chain costs linear memory.
 DOUBLINGS = 4
+#: This many parents of a class count as going together, which bounds the pairs of them.
+CO_PARENTS = 8
 #: A neighbour counts as similar from this cosine.
 MIN_SIMILARITY = 0.3
 
@@ -61,6 +63,23 @@ class Context:
     def subtrees(self) -> Sparse:
         """The transpose of :attr:`ancestors`."""
         return self.ancestors.T.tocsr()
+
+    @cached_property
+    def specific_ancestors(self) -> Sparse:
+        """The shares of each class's proper ancestors, weighed by how few classes each is above."""
+        above = self.ancestors - eye_array(len(self.evidence), dtype=np.float32)
+        above.data = idf(self.ancestors)[above.indices]
+        return row_shares(above, 1)
+
+    @cached_property
+    def child_shares(self) -> Sparse:
+        """Class × class, the weights of an average over each class's children."""
+        return row_shares(self.parents.T.tocsr(), 1)
+
+    @cached_property
+    def co_parents(self) -> Sparse:
+        """Class × class: the share of the first's children that are children of the second."""
+        return self.child_shares @ top_per_row(self.parents, CO_PARENTS)
 
     @cached_property
     def is_unused(self) -> Bools:

@@ -18,7 +18,7 @@ from extensa.reasoning.closure import Reachability
 from extensa.reasoning.edges import MIN_MEMBERS
 from extensa.reasoning.scoring.context import Context
 from extensa.reasoning.scoring.evidence import ClassEvidence
-from extensa.reasoning.scoring.features import are_alien, log_odds, pair_features
+from extensa.reasoning.scoring.features import are_alien, pair_features
 from extensa.reasoning.scoring.network import Network
 from extensa.reasoning.scoring.training import Examples
 
@@ -32,14 +32,16 @@ AXIOMS_PER_FOLD = 100
 NEAR_MISSES = 12
 #: Of the false candidates beyond those, this share are examples, with more weight each.
 FAR_RATE = 0.2
-#: Decoys are alien about 50 times as often as real axioms. In a small ontology a network misses it.
+#: Decoys are alien about 50 times as often as real axioms...
 ALIEN_LOG_RATIO = -4.0
+#: ...which a network learns for itself from this many axioms whose subclass has members.
+MANY_AXIOMS = 500
 #: The kinds of false axiom, and the weight of each. They add up to the weight of a real axiom.
 DECOYS = {
-    "any class": 0.25,
+    "any class": 0.3,
     "any superclass": 0.25,
-    "with members": 0.2,
-    "near": 0.25,
+    "with members": 0.25,
+    "near": 0.15,
     "back": 0.05,
 }
 
@@ -79,11 +81,18 @@ class Fold:
         """The axioms of the other folds."""
         return Context(self.evidence, *self.axioms[~self.held_out & ~self.ignored].T)
 
+    @cached_property
+    def features(self) -> dict[str, Floats]:
+        """The features of the held-out axioms."""
+        return pair_features(self.context, *self.axioms[self.held_out].T)
+
     def log_odds(self, network: Network) -> Floats:
         """Score the held-out axioms."""
-        own = self.axioms[self.held_out].T
-        ratios = log_odds(self.context, network, *own)
-        return np.where(are_alien(self.context, *own), ratios.clip(max=ALIEN_LOG_RATIO), ratios)
+        ratios, sizes = network.log_odds(self.features), self.evidence.extensions.sizes
+        if np.count_nonzero(sizes[self.axioms[:, 0]] >= MIN_MEMBERS) >= MANY_AXIOMS:
+            return ratios
+        named = self.evidence.names.agree(*self.axioms[self.held_out].T)
+        return np.where(are_alien(self.features) & ~named, ratios.clip(max=ALIEN_LOG_RATIO), ratios)
 
     def parent_examples(self) -> Examples:
         """Give the candidate parents of classes that lost one, and of some that lost none.

@@ -82,16 +82,20 @@ class Extensions:
 
     @cached_property
     def materialised(self) -> float:
-        """The share of typed entities that have a class nested in another.
+        """The share of an entity's classes that are nested in another, less one for the root.
 
-        It is near 1 if the graph asserts every level, and near 0 if only the most specific.
+        Its mean is near 1 if the graph asserts every level, and near 0 if only the most specific.
+        Where entities have many classes that only go together, a few are nested by chance.
         """
-        nested = (self.best_inclusion >= NESTED) & (self.sizes >= MIN_SIZE)
-        return np.count_nonzero(self.distinct_types @ nested) / max(self.typed, 1)
+        large = self.sizes >= MIN_SIZE
+        nested, own = (
+            self.distinct_types @ x for x in (large & (self.best_inclusion >= NESTED), large)
+        )
+        return float((nested / (own - 1).clip(1)).clip(max=1).sum() / max(self.typed, 1))
 
     @property
     def is_materialised(self) -> bool:
-        """Whether most entities have a class nested in another."""
+        """Whether the graph mostly asserts the superclasses of its types."""
         return self.materialised >= 0.5
 
     @cached_property

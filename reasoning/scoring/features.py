@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
-from extensa.kg._base.sparse import idf, unit_rows
+from extensa.kg._base.sparse import unit_rows
 from extensa.reasoning.scoring.context import Context
 from extensa.reasoning.scoring.extensions import log_count
-from extensa.reasoning.scoring.neighbors import entries_at, row_products, row_shares, top_per_row
+from extensa.reasoning.scoring.neighbors import (
+    entries_at,
+    row_products,
+    row_shares,
+    sparse_products,
+)
 from extensa.reasoning.scoring.network import Network
 
 #: Similarities are raised to this power, so that the nearest neighbours decide a vote.
 SHARPNESS = 4
 #: A subtree's role rates are smoothed by this share of the whole graph's.
 SMOOTHING = 0.05
-#: This many parents of a class count as going together, which bounds the pairs of them.
-CO_PARENTS = 8
 #: Subtrees are alien if each has this many occurrences of roles, and a cosine under the second.
 MIN_ALIEN_ROLES, MAX_ALIEN_COSINE = 30, 0.05
 #: The features of this many pairs are in memory at once.
@@ -36,21 +41,22 @@ def pair_features(context: Context, lower: Ints, upper: Ints) -> dict[str, Float
     features = {
         **context.evidence.extensions.features(lower, upper),
         **context.evidence.names.features(lower, upper),
+        **context.evidence.profiles.features(lower, upper),
         **_profile_features(context, lower, upper),
         **_meaning_features(context, lower, upper),
         **_vote_features(context, lower, upper),
+        **_relatives_features(context, lower, upper),
         **_structure_features(context, lower, upper),
         **_habit_features(context, lower, upper),
     }
     return {name: values.astype(np.float32) for name, values in features.items()}
 
 
-def are_alien(context: Context, lower: Ints, upper: Ints) -> Bools:
-    """Tell where two subtrees have many roles each, next to none in common, and unlike names."""
-    features = _profile_features(context, lower, upper)
+def are_alien(features: Mapping[str, Floats]) -> Bools:
+    """Tell where two subtrees have many roles each, and next to none in common."""
     observed = np.minimum(features["subclass_roles"], features["superclass_roles"])
     alien = (observed >= log_count(MIN_ALIEN_ROLES)) & (features["roles_cosine"] < MAX_ALIEN_COSINE)
-    return np.asarray(alien & ~context.evidence.names.agree(lower, upper))
+    return np.asarray(alien)
 
 
 def likeness(context: Context, lower: Ints, upper: Ints) -> Floats:
@@ -113,7 +119,7 @@ def _meaning_features(context: Context, lower: Ints, upper: Ints) -> dict[str, F
     meanings = context.evidence.meanings
     classes, (first, second) = np.unique(np.stack([lower, upper]), return_inverse=True)
     below = unit_rows(context.subtrees[classes] @ meanings)
-    above = unit_rows(_specific_ancestors(context, classes) @ meanings)
+    above = unit_rows(context.specific_ancestors[classes] @ meanings)
     return {
         "meaning_cosine": row_products(meanings, lower, meanings, upper),
         "meaning_below_cosine": row_products(below, first, below, second),
@@ -122,59 +128,72 @@ def _meaning_features(context: Context, lower: Ints, upper: Ints) -> dict[str, F
 
 
 def _vote_features(context: Context, lower: Ints, upper: Ints) -> dict[str, Floats]:
-    """Let the subclass's neighbours vote for their own parents, ancestors and hypernyms."""
+    """Let the subclass's neighbours vote for their parents and ancestors, and for those names."""
     evidence, parents, ancestors = context.evidence, context.parents, context.ancestors
     classes, rows = np.unique(lower, return_inverse=True)
-    uppers, places = np.unique(upper, return_inverse=True)
-    above = _specific_ancestors(context, uppers)[places].tocoo()
-
-    def of_ancestors(tally: Sparse) -> Floats:
-        votes = above.data * entries_at(tally, rows[above.row], above.col)
-        return np.bincount(above.row, votes, len(rows)).astype(float)
-
-    features = {"ancestors_expected": of_ancestors(ancestors[classes])}
-    for kind, named in ("named", evidence.names.ends_with), ("hyponym", evidence.names.hyponym_of):
+    above, names = context.specific_ancestors[upper], evidence.names
+    features = {"ancestors_expected": _sums_at(ancestors[classes], rows, above)}
+    for kind, named in ("named", names.ends_with), ("hyponym", names.hyponym_of):
         below = named[classes] @ parents @ ancestors
         features[f"{kind}_below"] = entries_at(below, rows, upper).clip(max=1)
     for kind, neighbors in evidence.neighbors.items():
-        weights = neighbors[classes].power(1 if kind == "overlap" else SHARPNESS)
-        total = weights.sum(axis=1)[rows] + 1e-3
-        edges = {"hypernym": evidence.names.hyponym_of, "parent": parents, "ancestor": ancestors}
-        for relation, matrix in edges.items():
-            tally = weights @ matrix
-            votes = entries_at(tally, rows, upper)
-            features[f"{kind}_{relation}_votes"] = np.tanh(np.sqrt(votes))
-            features[f"{kind}_{relation}_share"] = np.sqrt(votes / total)
-        features[f"{kind}_ancestors_expected"] = np.sqrt(of_ancestors(tally) / total)
-        features[f"{kind}_similarity"] = entries_at(neighbors, lower, upper)
+        weights = row_shares(neighbors[classes].power(1 if kind == "overlap" else SHARPNESS), 1e-3)
+        as_parent, as_ancestor = weights @ parents, weights @ ancestors
+        features[f"{kind}_parent_share"] = np.sqrt(entries_at(as_parent, rows, upper))
+        features[f"{kind}_ancestor_share"] = np.sqrt(entries_at(as_ancestor, rows, upper))
+        features[f"{kind}_ancestors_expected"] = np.sqrt(_sums_at(as_ancestor, rows, above))
+        if kind in ("members", "name"):
+            # Counties of Ohio lie under "division of Ohio", so those of Utah may under "… of Utah".
+            words = (as_parent @ names.words).sqrt().maximum(names.words[classes])
+            heads = (as_parent @ names.heads).sqrt()
+            features[f"{kind}_words_share"] = _sums_at(words, rows, names.word_shares[upper])
+            features[f"{kind}_head_share"] = _sums_at(heads, rows, names.heads[upper])
     return features
 
 
-def _specific_ancestors(context: Context, classes: Ints) -> Sparse:
-    """Give the shares of some classes' ancestors, each weighed by how few classes it is above."""
-    above = (context.parents[classes] @ context.ancestors).sign()
-    return row_shares(csr_array(above.multiply(idf(context.ancestors))), 1)
+def _relatives_features(context: Context, lower: Ints, upper: Ints) -> dict[str, Floats]:
+    """Look for the words of each class's name in the names of the other's relatives."""
+    names = context.evidence.names
+    (lowers, first), (uppers, second) = (np.unique(x, return_inverse=True) for x in (lower, upper))
+    children, head = context.child_shares[uppers], names.heads[lower]
+    tallies = {
+        "children_words": ((children @ names.words).sqrt(), second, names.word_shares[lower]),
+        "children_head": ((children @ names.heads).sqrt(), second, head),
+        "ancestors_imply_head": (context.ancestors[uppers] @ names.implied, second, head),
+        "ancestors_words": (
+            (context.ancestors[lowers] @ names.words).sign(),
+            first,
+            names.word_shares[upper],
+        ),
+        "parents_head": (context.parents[lowers] @ names.heads, first, names.heads[upper]),
+    }
+    return {name: _sums_at(*parts).clip(max=1) for name, parts in tallies.items()}
+
+
+def _sums_at(tally: Sparse, rows: Ints, weights: Sparse) -> Floats:
+    """Give the inner product of ``tally[rows[i]]`` and ``weights[i]``, whose rows are short."""
+    short = weights.tocoo()
+    values = short.data * entries_at(tally, rows[short.row], short.col)
+    return np.bincount(short.row, values, len(rows)).astype(float)
 
 
 def _structure_features(context: Context, lower: Ints, upper: Ints) -> dict[str, Floats]:
     """Describe where the two classes stand in the context."""
-    parents, ancestors, extensions = context.parents, context.ancestors, context.evidence.extensions
+    parents, ancestors = context.parents, context.ancestors
     depth, descendants = np.diff(ancestors.indptr) - 1, np.diff(context.subtrees.indptr) - 1
     classes, rows = np.unique(lower, return_inverse=True)
-    common = ancestors[lower].multiply(ancestors[upper]).sum(axis=1)
+    own_parents, other_ancestors = parents[lower], ancestors[upper]
+    common = sparse_products(ancestors[lower], other_ancestors)
     fanout = parents.sum(axis=0)
-    # The other parents of the children of the subclass's parents.
-    beside = row_shares(parents.T.tocsr(), 1) @ top_per_row(parents, CO_PARENTS)
-    inherited = extensions.shared[extensions.twins[classes]] @ ancestors
+    beside = parents[classes] @ context.co_parents
     return {
         "direct": entries_at(parents, lower, upper),
         "entailed": context.entails(lower, upper),
         "entailed_converse": context.entails(upper, lower),
-        "inherited_inclusion": np.tanh(
-            entries_at(inherited, rows, upper) / (extensions.sizes[lower] + 0.5)
-        ),
-        "siblings": parents[lower].multiply(parents[upper]).sum(axis=1).clip(max=1),
-        "parents_co_occur": np.tanh(3 * entries_at(parents[classes] @ beside, rows, upper)),
+        "siblings": sparse_products(own_parents, parents[upper]).clip(max=1),
+        "beside_parent": np.tanh(sparse_products(own_parents @ parents, parents[upper])),
+        "under_parent": np.tanh(sparse_products(own_parents, other_ancestors)),
+        "parents_co_occur": np.tanh(3 * entries_at(beside, rows, upper)),
         "superclass_ancestors_shared": common / (depth[upper] + 0.5),
         "subclass_ancestors_shared": common / (depth[lower] + 0.5),
         "subclass_has_parent": depth[lower] > 0,

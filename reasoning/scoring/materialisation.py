@@ -35,7 +35,7 @@ EXCEPTIONS = 0.01
 SHORT_SIGNIFICANCE, SHORT_EXCEPTIONS = 0.03, 0.002
 #: Members refute an axiom if they fall short even of this fraction of that.
 SHORTFALL = 0.75
-#: A shortfall counts this much against an edge, about 1 to 7, and far too few twice that.
+#: A shortfall counts this much against an edge, about 1 to 7, and a larger one up to twice that.
 OPPOSED_LOG_RATIO = -2.0
 
 
@@ -57,7 +57,8 @@ class MemberTests(NamedTuple):
     @property
     def log_ratio(self) -> Floats:
         """What to add to a network's log odds, which trusts a plausible name too far."""
-        return np.where(self.counted, OPPOSED_LOG_RATIO * (1.0 * self.short + self.far_too_few), 0)
+        steps = self.short + self.too_few / 2 + self.far_too_few / 2
+        return np.where(self.counted, OPPOSED_LOG_RATIO * steps, 0)
 
 
 @dataclass(frozen=True, eq=False)

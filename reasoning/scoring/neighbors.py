@@ -59,6 +59,11 @@ def row_products(left: Floats, first: Ints, right: Floats, second: Ints) -> Floa
     return products
 
 
+def sparse_products(left: Sparse, right: Sparse) -> Floats:
+    """Give the inner product of each row of one matrix with the same row of another."""
+    return np.asarray(left.multiply(right) @ np.ones(left.shape[1], np.float32))
+
+
 def entries_at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
     """Give the entries of a sparse matrix at some places."""
     matrix.sort_indices()
@@ -67,4 +72,6 @@ def entries_at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
 
 def row_shares(matrix: Sparse, pseudocount: float = 1e-9) -> Sparse:
     """Divide each row by its sum plus a pseudocount."""
-    return csr_array(diags_array(1 / (matrix.sum(axis=1) + pseudocount)) @ matrix, dtype=np.float32)
+    totals = np.repeat(matrix.sum(axis=1) + pseudocount, np.diff(matrix.indptr))
+    shares = (matrix.data / totals).astype(np.float32)
+    return csr_array((shares, matrix.indices.copy(), matrix.indptr), matrix.shape)

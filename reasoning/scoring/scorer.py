@@ -28,8 +28,12 @@ PRIOR_WEIGHT = 6.0
 STEPS = 400
 #: The folds are judged in this many groups, each by a network tuned on the others.
 GROUPS = 5
-#: An axiom is suspect below this log likelihood ratio.
-MAX_SUSPECT = -2.0
+#: An axiom is suspect below this log likelihood ratio, and likely false below the second.
+MAX_SUSPECT, MAX_FALSE = -1.5, -3.5
+#: False axioms vouch for each other from this share of the ontology.
+MANY_FALSE = 0.03
+#: Tuning allows for this many false axioms for each true one, so that they teach it little.
+LABEL_NOISE = 0.2
 
 
 class AxiomScores(NamedTuple):
@@ -97,40 +101,61 @@ class Scorer:
     def score_axioms(self) -> AxiomScores:
         """Score the declared axioms by cross-validation.
 
-        False axioms would vouch for each other, and teach the network that anything goes. So those
-        that the shipped network suspects are first taken out of every context and example.
+        A fold may lack just the other axioms that would explain one. So an axiom that scores low is
+        scored again among all that score well, and gets the mean.
         """
-        axioms = self.graph.schema.subclass_of
-        ratios, alike = np.zeros((2, len(axioms)))
-        analogous = np.zeros(len(axioms), bool)
-        testable = self.evidence.extensions.sizes[axioms[:, 0]] >= MIN_MEMBERS
-        for fold in self.folds:
-            if testable[fold.held_out].any():
-                ratios[fold.held_out] = fold.log_odds(self.networks.axioms)
-        suspect = ratios < MAX_SUSPECT
-        folds = (
-            [replace(fold, ignored=suspect) for fold in self.folds] if suspect.any() else self.folds
-        )
+        axioms, folds = self.graph.schema.subclass_of, self._cleaned_folds()
         examples = [fold.axiom_examples() for fold in folds] if self.can_tune else []
-        for group in range(GROUPS):
-            others = [part for fold, part in enumerate(examples) if fold % GROUPS != group]
-            network = _tuned(self.networks.axioms, others)
-            for fold in folds[group::GROUPS]:
-                ratios[fold.held_out] = fold.log_odds(network)
-                own = axioms[fold.held_out].T
-                alike[fold.held_out] = likeness(fold.context, *own)
-                for kind in ("members", "name", "meaning"):
-                    similar = fold.context.most_similar(kind, *own, itself=False)
-                    analogous[fold.held_out] |= similar >= 0
+        networks = [
+            _tuned(self.networks.axioms, _without_group(examples, group), LABEL_NOISE)
+            for group in range(GROUPS)
+        ]
+        ratios, alike = np.zeros((2, len(axioms)))
+        groups, analogous = np.zeros(len(axioms), np.int64), np.zeros(len(axioms), bool)
+        for number, fold in enumerate(folds):
+            own, group = axioms[fold.held_out].T, number % GROUPS
+            groups[fold.held_out] = group
+            ratios[fold.held_out] = fold.log_odds(networks[group])
+            alike[fold.held_out] = likeness(fold.context, *own)
+            for kind in ("members", "name", "meaning"):
+                analogous[fold.held_out] |= fold.context.most_similar(kind, *own, itself=False) >= 0
+        if (low := self._testable & (ratios < MAX_SUSPECT)).any():
+            rest = replace(folds[0], held_out=low)
+            again = np.choose(groups[low], [rest.log_odds(network) for network in networks])
+            ratios[low] = (ratios[low] + again) / 2
         return AxiomScores(ratios, self.evidence.names.agree(*axioms.T), alike, analogous)
+
+    def _cleaned_folds(self) -> list[Fold]:
+        """Leave out what the shipped network suspects, if many axioms are likely false."""
+        ratios = np.zeros(len(self._testable))
+        for fold in self.folds:
+            ratios[fold.held_out] = fold.log_odds(self.networks.axioms)
+        if np.count_nonzero(self._testable & (ratios < MAX_FALSE)) <= MANY_FALSE * len(ratios):
+            return self.folds
+        suspect = self._testable & (ratios < MAX_SUSPECT)
+        return [replace(fold, ignored=suspect) for fold in self.folds]
+
+    @cached_property
+    def _testable(self) -> Bools:
+        return self.evidence.extensions.sizes[self.graph.schema.subclass_of[:, 0]] >= MIN_MEMBERS
 
     @cached_property
     def _profiles(self) -> Profiles:
         return Profiles.from_graph(self.graph)
 
 
-def _tuned(network: Network, parts: list[Examples]) -> Network:
+def _without_group(folds: list[Examples], group: int) -> list[Examples]:
+    return [each for number, each in enumerate(folds) if number % GROUPS != group]
+
+
+def _tuned(network: Network, parts: list[Examples], noise: float = 0) -> Network:
     positives = sum(int(part.labels.sum()) for part in parts)
     if positives < MIN_AXIOMS / 2 or all(part.labels.all() for part in parts):
         return network
-    return fit(network, Examples.concatenate(parts), penalty=PRIOR_WEIGHT / positives, steps=STEPS)
+    return fit(
+        network,
+        Examples.concatenate(parts),
+        penalty=PRIOR_WEIGHT / positives,
+        steps=STEPS,
+        noise=noise,
+    )

@@ -69,7 +69,13 @@ def untrained(examples: Examples, seed: int = 0) -> Network:
 
 
 def fit(
-    network: Network, examples: Examples, *, penalty: float, steps: int, seed: int = 0
+    network: Network,
+    examples: Examples,
+    *,
+    penalty: float,
+    steps: int,
+    noise: float = 0,
+    seed: int = 0,
 ) -> Network:
     """Train a copy on examples of both labels.
 
@@ -77,6 +83,8 @@ def fit(
     and importance weights undo both, so the log odds stay calibrated to the examples.
 
     :param penalty: λ, against the loss per unit weight of positive examples.
+    :param noise: ν, if some positives are really negatives. The odds of a positive label are then
+        exp(z) + ν, and z is still what tells the true ones from the negatives.
     """
     inputs, labels = np.ascontiguousarray(network.inputs(examples.features)), examples.labels
     random, half = np.random.default_rng(seed), BATCH // 2
@@ -97,7 +105,9 @@ def fit(
         x = inputs[batch] * masks[random.integers(7 * BATCH) :][:BATCH]
         units = x @ first
         hidden = units[:, :-1].clip(0)
-        error = (expit(units[:, -1] + hidden @ second) - labels[batch]) * weights[batch]
+        odds = np.exp((units[:, -1] + hidden @ second).clip(-30, 30))
+        error = ((odds + noise) / (odds + noise + 1) - labels[batch]) * weights[batch]
+        error *= odds / (odds + noise)
         back = np.column_stack([(hidden > 0) * second * error[:, None], error])
         gradient = np.r_[(x.T @ back).ravel(), error @ hidden] + penalty * (theta - start)
         mean += (1 - MOMENTUM) * (gradient - mean)

@@ -9,7 +9,7 @@ import numpy as np
 from extensa.kg._base.arrays import Floats, Ints, Sparse
 from extensa.kg._base.pairs import argmin_by_group, look_up, pack
 from extensa.kg.memberships import Memberships
-from extensa.reasoning.closure import Reachability, representatives, transitive_reduction
+from extensa.reasoning.closure import Reachability, direct_edges
 from extensa.reasoning.edges import (
     MIN_MEMBERS,
     MIN_PROBABILITY,
@@ -18,7 +18,6 @@ from extensa.reasoning.edges import (
     ScoredEdges,
 )
 from extensa.reasoning.induction.hierarchy import Hierarchy
-from extensa.reasoning.induction.induce import acyclic
 from extensa.reasoning.scoring.extensions import NESTED
 from extensa.reasoning.scoring.features import likeness
 from extensa.reasoning.scoring.scorer import Scorer
@@ -148,17 +147,8 @@ def _missing_axioms(
 def _without_redundant(new: ScoredEdges, hierarchy: Hierarchy, trusted: Ints) -> ScoredEdges:
     """Drop the new edges that close a cycle or that others imply, but keep induced equivalences."""
     equivalent = np.isin(new.keys, hierarchy.edges.keys[hierarchy.edges.mutual])
-    given = np.r_[trusted, new.pairs[equivalent]]
-    group = representatives(given[:, 0], given[:, 1], len(hierarchy.graph.classes))
-    lower, upper = (
-        group[np.r_[new.subclasses, trusted[:, 0]]],
-        group[np.r_[new.superclasses, trusted[:, 1]]],
-    )
     weights = np.r_[new.probability, np.full(len(trusted), 2)]
-    rows = argmin_by_group(pack(lower, upper), -weights)
-    rows = rows[lower[rows] != upper[rows]]
-    rows = rows[acyclic(lower[rows], upper[rows], weights[rows])]
-    rows = rows[transitive_reduction(lower[rows], upper[rows])]
+    rows = direct_edges(np.r_[new.pairs, trusted], weights, np.r_[trusted, new.pairs[equivalent]])
     return new[np.union1d(rows[rows < len(new)], np.flatnonzero(equivalent))]
 
 

@@ -18,7 +18,7 @@ from extensa.kg._base.pairs import argmin_by_group, pack, rank_in_group, unpack
 from extensa.kg._base.sparse import holds
 from extensa.reasoning.closure import Reachability
 from extensa.reasoning.induction.hierarchy import Hierarchy
-from extensa.reasoning.scoring.context import CANDIDATES, Context
+from extensa.reasoning.scoring.context import Context
 from extensa.reasoning.scoring.extensions import NESTED
 from extensa.reasoning.scoring.features import likeness, log_odds
 from extensa.reasoning.scoring.lexical.wordnet import COMMON_SENSE
@@ -30,8 +30,10 @@ from extensa.reasoning.validation.suggestions import Cues, NameMatch, Suggestion
 
 #: An induced edge's own log odds weigh as much as a network that learned from this many axioms.
 INDUCTION_WEIGHT = 300
+#: A class that is asked for has this many candidate parents.
+CANDIDATES = 240
 #: Candidates are nominated for this many classes at a time, which bounds the memory.
-SHARD = 1024
+SHARD = 512
 
 
 @dataclass(frozen=True, eq=False)

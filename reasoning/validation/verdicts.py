@@ -30,11 +30,13 @@ from extensa.reasoning.validation.disjointness import blame
 FALSE_SHARE, FALSE_SHARE_WEIGHT = 0.04, 20
 #: Expectation-maximisation of one share has converged after this many rounds.
 ROUNDS = 50
-#: An axiom is doubted below this probability. It is under a half, since a doubt stops inheritance.
-MAX_DOUBTED = 1 / 3
+#: An axiom is doubted where it is more likely false than true.
+MAX_DOUBTED = 0.5
 #: Names and likeness confirm an axiom from this log likelihood ratio, which is 7 to 1.
 #: A name that points to the superclass lowers that by half.
 MIN_CONFIRMING_RATIO = 2.0
+#: So few axioms say nothing about the others.
+FEW_AXIOMS = 5
 #: Members are alike from this likeness, and unlike below it.
 ALIKE = 0.5
 
@@ -73,9 +75,12 @@ class JudgedAxioms:
 
         testable, shared = axioms.members >= MIN_MEMBERS, axioms.shared >= MIN_MEMBERS
         included = axioms.degree >= MIN_CONFIRMING_INCLUSION
-        inside = included & shared & ~tests.short
+        # Where members fall short of most axioms, even a few exceptions are no mere gap.
+        mostly_short = tests.short[tests.counted].sum() > (tests.counted.sum() + FEW_AXIOMS) / 2
+        short = tests.short | mostly_short & (axioms.shared < axioms.members)
+        inside = included & shared & ~short
         wider = shared & ~included & (axioms.converse >= MIN_CONFIRMING_INCLUSION)
-        lacking, opposed = tests.counted & tests.short, tests.counted & tests.too_few
+        lacking, opposed = tests.counted & short, tests.counted & tests.too_few
         refuted = opposed & (tests.far_too_few | wider) & ~scores.named
         instance = holds(scorer.evidence.instance_of, lower, upper) & ~inside & ~scores.named
         vouched = np.isin(axioms.keys, pack(*accepted.T))

@@ -20,38 +20,20 @@ TEXT_LIMIT = 200
 MIN_COMPOUND_HEAD = 4
 #: The words that end the head's part of a phrase.
 CONNECTIVES = frozenset(
-    [
-        "of",
-        "in",
-        "for",
-        "by",
-        "with",
-        "without",
-        "from",
-        "to",
-        "on",
-        "at",
-        "about",
-        "under",
-        "between",
-        "within",
-        "as",
-        "that",
-        "which",
-        "who",
-        "whose",
-        "where",
-        "when",
-        "used",
-        "due",
-    ]
+    """of in for by with without from to on at about under between within as
+    that which who whose where when used due""".split()  # noqa: SIM905
 )
+_CONJUNCTIONS = frozenset({"and", "or"})
 
-_ARTICLES = frozenset({"a", "an", "the", "any", "this"})
+_ARTICLES = frozenset({"an", "the", "any", "this"})
 _DEFINITION_START = re.compile(r"^.{0,60}?\b(?:is|are) an? |\b(?:type|kind|form|class) of ")
 _PUNCTUATION = re.compile(r"[,;:.(] ?")
 _QUALIFIER = re.compile(r" \(.*\)$|(?<=[a-z]{3})[ _]?\d{5,}$")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+#: The article, and not the letter of "vitamin A" or "IgA".
+_INDEFINITE = re.compile(r"^A |\ba ")
+#: A modifier such as "not-for-profit" is one word.
+_MODIFIER_HYPHEN = re.compile(r"-(?=[\w-]+ \w)")
 
 
 def phrase_of(text: str) -> Phrase:
@@ -59,29 +41,56 @@ def phrase_of(text: str) -> Phrase:
 
     >>> phrase_of("The BigCities (Spain)")
     ('big', 'city')
+    >>> phrase_of("A not-for-profit source of vitamin A")
+    ('notforprofit', 'source', 'of', 'vitamin', 'a')
     """
     if not text:
         return ()
-    words = words_of(_CAMEL_HUMP.sub(" ", _QUALIFIER.sub("", text[:TEXT_LIMIT])).lower())
-    return tuple(filter(None, map(_stem, words)))
+    text = _INDEFINITE.sub("", _QUALIFIER.sub("", text[:TEXT_LIMIT]))
+    text = text.replace("/", " or ") if text.count("/") == 1 else text
+    return stems(_CAMEL_HUMP.sub(" ", _MODIFIER_HYPHEN.sub("", text)))
+
+
+def stems(text: str) -> Phrase:
+    """Split running text into lower-case stems."""
+    return tuple(filter(None, map(_stem, words_of(text[:TEXT_LIMIT].lower()))))
 
 
 def head_phrase(phrase: Phrase) -> Phrase:
     """Cut a phrase before its first connective, and before a participle that leads up to it."""
-    end = next((i for i, word in enumerate(phrase) if i and word in CONNECTIVES), len(phrase))
-    participle = 1 < end < len(phrase) and phrase[end - 1].endswith("ed")
-    return phrase[: end - participle]
+    for end in range(1, len(phrase)):
+        if phrase[end] in CONNECTIVES:
+            return phrase[: end - 1 if end > 1 and phrase[end - 1].endswith("ed") else end]
+    return phrase
 
 
 def generalisations(phrase: Phrase) -> Iterator[Phrase]:
     """Drop modifiers from the start of a phrase, with and without what follows the head.
 
+    A "city or town" need not be a town, nor is a "non metropolitan county" a metropolitan one.
+
     >>> [" ".join(each) for each in generalisations(("big", "city", "of", "spain"))]
     ['big city of spain', 'big city', 'city of spain', 'city']
     """
     head = head_phrase(phrase)
-    for start in range(len(head)):
-        yield from (phrase[start:], head[start:])
+    two_heads = _CONJUNCTIONS.intersection(head[-2:-1])
+    for start in range(1 if two_heads else len(head)):
+        if not start or head[start - 1] not in (*_CONJUNCTIONS, "non"):
+            yield from (phrase[start:], head[start:])
+
+
+def alternatives(phrase: Phrase) -> list[Phrase]:
+    """Spell out the kinds that a phrase joins with "and" or "or".
+
+    >>> [" ".join(each) for each in alternatives(("town", "or", "city", "hall", "of", "spain"))]
+    ['town hall of spain', 'city hall of spain']
+    """
+    head = head_phrase(phrase)
+    joints = [i for i in range(1, len(head) - 1) if head[i] in _CONJUNCTIONS]
+    if len(joints) != 1:
+        return []
+    before, after = phrase[: joints[0]], phrase[joints[0] + 1 :]
+    return [before + after[1:], before[:-1] + after]
 
 
 def compound_heads(phrase: Phrase) -> list[Phrase]:
@@ -97,7 +106,7 @@ def genus(description: str) -> Phrase:
     >>> genus("A chiller is a kind of cooling machine, often large.")
     ('cooling', 'machine')
     """
-    sentence = _PUNCTUATION.split(description[:TEXT_LIMIT])[0]
+    sentence = _PUNCTUATION.split(description[:TEXT_LIMIT], 1)[0]
     return phrase_of(_DEFINITION_START.sub("", sentence))
 
 

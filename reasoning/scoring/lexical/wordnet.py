@@ -7,7 +7,7 @@ that is not English, or is opaque, has no senses, and so gets no evidence from h
 from __future__ import annotations
 
 import gzip
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -17,7 +17,8 @@ import msgspec
 import numpy as np
 from scipy.sparse import csr_array
 
-from extensa.kg._base.arrays import Floats, Sparse
+from extensa.kg._base.arrays import Floats, Ints, Sparse
+from extensa.kg._base.sparse import indicator
 from extensa.reasoning.scoring.lexical.phrases import Phrase, generalisations
 
 #: The weights of a noun's senses, which WordNet lists from the commonest. Later ones are dropped.
@@ -34,8 +35,8 @@ class WordNet:
     :param hypernyms: the synsets directly above each synset.
     """
 
-    senses: dict[str, list[int]]
-    hypernyms: list[list[int]]
+    senses: dict[str, tuple[int, ...]]
+    hypernyms: list[tuple[int, ...]]
 
     def lemma(self, phrase: Phrase) -> str:
         """Give the longest known noun that a phrase names a kind of, or an empty string."""
@@ -51,6 +52,16 @@ class WordNet:
                     found[synset] = weight
                     waiting += self.hypernyms[synset]
         return found
+
+    def lemmas_of(self, synsets: Ints) -> list[tuple[int, str]]:
+        """Pair each of some synsets with each of its lemmas."""
+        wanted = set(synsets.tolist())
+        return [
+            (synset, lemma)
+            for lemma, own in self.senses.items()
+            if not wanted.isdisjoint(own)
+            for synset in wanted.intersection(own)
+        ]
 
 
 @cache
@@ -95,3 +106,19 @@ class Senses:
             matrix(list(map(wordnet.above, distinct))),
             np.array(whole, np.float32),
         )
+
+    def hypernym_words(self, vocabulary: Mapping[str, int]) -> Sparse:
+        """Give name × word: how surely the word is in a lemma of a synonym or hypernym.
+
+        A county is an "administrative district" and a "territorial division", which brings it close
+        to a class "administrative territorial entity" that WordNet lacks.
+        """
+        places = [
+            (synset, vocabulary[word])
+            for synset, lemma in shipped_wordnet().lemmas_of(np.unique(self.above.indices))
+            for word in lemma.split()
+            if word in vocabulary
+        ]
+        synsets, words = np.array(places, np.int64).reshape(-1, 2).T
+        spelling = indicator(synsets, words, (self.above.shape[1], len(vocabulary)))
+        return (self.above.power(2) @ spelling).minimum(1)

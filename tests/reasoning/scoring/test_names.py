@@ -48,3 +48,38 @@ def test_a_name_means_the_homonym_with_most_members():
 
 def test_opaque_names_say_nothing():
     assert kinds_of(["c1", "c11", "Q1", "1", "", "都市"]) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [
+        ("non-metropolitan county", "metropolitan county"),
+        ("tonic-clonic seizure", "clonic seizure"),
+        ("city or town", "town"),
+        ("low vitamin D level", "vitamin A level"),
+    ],
+)
+def test_part_of_a_modifier_names_no_kind(name, other):
+    assert kinds_of([name, other]) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [
+        ("port city", "city/town"),
+        ("University", "colleges and universities"),
+        ("private not-for-profit zonk", "zonk"),
+        ("food and drink zonk", "zonk"),
+    ],
+)
+def test_kinds_are_found_through_conjunctions_and_hyphens(name, other):
+    assert kinds_of([name, other]) == [1]
+
+
+def test_hypernyms_imply_the_words_of_a_name_that_wordnet_lacks():
+    names = ["county of Ohio", "administrative territorial entity", "musical instrument"]
+    features = ClassNames.from_texts(names, [""] * 3, np.ones(3)).features(
+        np.array([0, 0]), np.array([1, 2])
+    )
+    assert features["name_implies"][0] > 0.8
+    assert features["name_implies"][1] == 0

@@ -49,3 +49,19 @@ def test_an_average_has_the_mean_log_odds(logistic):
 def test_the_shipped_weights_survive_json():
     text = shipped_networks().to_json()
     assert Networks.from_json(text).to_json() == text
+
+
+def test_false_positives_teach_little_if_they_are_allowed_for():
+    random = np.random.default_rng(0)
+    labels = np.arange(8000) < 4400
+    real = np.arange(8000) < 4000
+    values = random.normal(np.where(real, 2, -2))
+    examples = Examples({"x": values}, labels, labels, np.ones(len(labels)))
+    plain, robust = (
+        fit(untrained(examples), examples, penalty=1e-4, steps=400, noise=noise).log_odds(
+            {"x": np.array([-2.0])}
+        )[0]
+        for noise in (0, 400 / 3600)
+    )
+    assert plain == pytest.approx(np.log(400 / 3600), abs=0.5)
+    assert robust < -4

@@ -114,3 +114,12 @@ def test_planted_axioms_in_wikidata(data):
     comparison = compare(graph, learned, induce(graph, learned, scorer=scorer), scorer=scorer)
     assert np.mean(comparison.axiom_probabilities(false) == 0) > 0.6
     assert np.mean(comparison.axiom_probabilities(real[np.isin(real[:, 0], large)]) == 0) < 0.02
+
+
+def test_an_exception_is_no_gap_where_members_fall_short_of_most_axioms(world):
+    groups = {"G0 C0": 29, "G0": 1}
+    for number in range(1, 12):
+        groups |= {f"G{number} C{number}": 22, f"G{number}": 8}
+    axioms = [f"G{number}<C{number}" for number in range(12)]
+    assert world(groups, axioms[0]).verdicts["G0", "C0"] == "confirmed"
+    assert world(groups, " ".join(axioms)).verdicts["G0", "C0"] != "confirmed"
