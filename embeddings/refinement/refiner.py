@@ -55,8 +55,8 @@ _UNSEEN_ODDS, _EXCEPTION_ODDS, _HABIT_CASES = 0.002, 0.4, 30
 #: and rises to 1 over these explained shares: of the graph's average general class, or of this one.
 _MIN_HABIT, _GRAPH_SHARES, _CLASS_SHARES = 0.6, (0.15, 0.25), (0.6, 0.85)
 #: Each other type of an entity adds these odds that its general type is meant as it is, and that a
-#: likely further type lies under it by chance. That matters where entities have dozens.
-_COINCIDENCE = 0.01
+#: likely further type lies under it by chance.
+_COINCIDENCE = 0.06
 #: Refinements below this degree are not kept.
 _MIN_DEGREE = 0.005
 
