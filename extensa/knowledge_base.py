@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
     from extensa.completion.completeness import ClassCompleteness
-    from extensa.completion.explain import Evidence, Suspect
+    from extensa.completion.explanation.reasons import Evidence, Suspect
     from extensa.completion.sample import SampledPair
     from extensa.links.explain import SuspectLink
     from extensa.links.predictor import LinkPredictor
@@ -183,7 +183,7 @@ class KnowledgeBase:
         :param top: how many reasons to list.
         :returns: an axiom or decision that settles the pair, and then the weightiest reasons.
         """
-        from extensa.completion.explain import explain
+        from extensa.completion.explanation.reasons import explain
 
         return explain(
             self.result, self.graph.find_entity(entity), self.graph.find_class(class_), top
@@ -195,7 +195,7 @@ class KnowledgeBase:
         :param top: how many to list. It is a ranking, so even a flawless graph has a first row.
         :raises InputError: if the graph was too small to learn a model from.
         """
-        from extensa.completion.explain import audit
+        from extensa.completion.explanation.reasons import audit
 
         return audit(self.result, top)
 

@@ -15,9 +15,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from extensa.completion.analogues import Analogues, Match
+from extensa.completion.explanation.sentences import explain_new
 from extensa.completion.refinement import refine_new_entity
 from extensa.completion.rows import Membership
-from extensa.completion.sentences import explain_new
 from extensa.embeddings.models.base import Model, NewEntity
 from extensa.embeddings.models.default.model import StackedTypeModel
 from extensa.embeddings.models.default.patterns.words import word_features

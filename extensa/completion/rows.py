@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from extensa.completion.entailment import axiom_formula
+from extensa.completion.explanation.rulings import axiom_formula
 from extensa.kg._base.arrays import Floats, Ints
 from extensa.kg._base.columns import Columns
 from extensa.kg._base.pairs import pack

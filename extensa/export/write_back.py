@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from extensa.completion.entailment import axiom_subject
+from extensa.completion.explanation.rulings import axiom_subject
 from extensa.kg.memberships import Status
 from extensa.kg.namespaces import RESULTS_GRAPH, XT
 from extensa.kg.writers import rdflib_graph

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from extensa.completion.explain import Evidence
+from extensa.completion.explanation.reasons import Evidence
 from extensa.embeddings.links import attribution
 from extensa.embeddings.links.results import WeightedLinks
 from extensa.kg._base.arrays import Floats, Ints

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from extensa.completion.explain import reasons
+from extensa.completion.explanation.reasons import reasons
 from extensa.completion.precision import prediction_kinds
 from extensa.completion.suspects import likely_wrong
 from extensa.embeddings.evaluation.precision import LIKELY

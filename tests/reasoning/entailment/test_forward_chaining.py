@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from extensa.completion.entailment import rulings
+from extensa.completion.explanation.rulings import rulings
 from extensa.embeddings.models.base import NewEntity
 from extensa.kg._base.tensor_store import from_tensors, to_tensors
 from extensa.kg.memberships import Status

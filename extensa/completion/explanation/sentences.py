@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from extensa.completion.phrases import Phrases
+from extensa.completion.explanation.phrases import Phrases
 from extensa.embeddings.models.base import Model, NewEntity
 from extensa.embeddings.models.default.attribution import RuleContribution, attribute, attribute_new
 from extensa.embeddings.models.default.model import StackedTypeModel

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from extensa.completion.entailment import rulings
+from extensa.completion.explanation.rulings import rulings
 from extensa.completion.predictor import Predictor, check_top
 from extensa.completion.refinement import refinement_reasons
 from extensa.completion.suspects import suspects
@@ -68,7 +68,7 @@ def reasons(
     found = [[ruling] if ruling else [] for ruling in _rulings(result, completed, keys)]
     known = np.flatnonzero(classes < result.learning.memberships.shape[1])
     if len(known) and (model := result.learning.model):
-        from extensa.completion.sentences import explain
+        from extensa.completion.explanation.sentences import explain
 
         rows = completed.memberships
         stored = pack(rows.entities, rows.classes)
