@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from extensa.embeddings.evaluation.precision import LIKELY
+from extensa.embeddings.evaluation.precision import LIKELY, SURE
 from extensa.embeddings.models.base import NewEntity
 from extensa.embeddings.models.default.model import StackedTypeModel
 from extensa.embeddings.refinement.refiner import Cases, Refiner
@@ -25,8 +25,6 @@ _FINAL_SUPPORT = 0.95
 _BUDGET_PER_ENTITY = 40
 #: At most this many known types are replaced to measure precision, and this many per real case.
 _HELD_OUT_CASES, _HELD_OUT_PER_CASE = 1500, 20
-#: Precision is measured only from this mean chance that the refined types were left too high.
-_MEASURED_FROM_HABIT = 0.95
 #: How many classes are scored in place of a general type, beside its subclasses if as few.
 _CANDIDATES = 20
 
@@ -48,8 +46,9 @@ def refine(
     habits = fitted.habits[refiner.taxonomy.representatives[rows.classes]]
     refined = np.flatnonzero(found.max(axis=1).toarray() >= LIKELY * habits)
     held_out = HeldOut()
-    # A replaced type is too high by construction, which tells nothing where that is in doubt.
-    if len(refined) and habits[refined].mean() >= _MEASURED_FROM_HABIT:
+    # A replaced type is too high by construction. That tells nothing of a graph in which it is so
+    # doubtful that no refinement could be sure.
+    if len(refined) and habits[refined].mean() / (1 + fitted.unseen_odds) >= SURE:
         tested = fitted.predict(cases[len(rows) :]).tocoo()
         weights = _pair_weights(fitted, rows.classes[refined], *replaced[1:])
         weights = (weights / _pair_weights(refiner, rows.classes, *replaced[1:]))[tested.row]

@@ -7,6 +7,7 @@ import pytest
 
 import extensa
 from extensa import InputError, KnowledgeGraph, datasets
+from extensa.reasoning.induction.induce import induce
 
 FB = "http://rdf.freebase.com/ns/"
 
@@ -42,7 +43,9 @@ def test_the_manifest_records_the_run(demo_folder):
 def test_the_ontology_changes_neither_what_is_learned_nor_what_is_induced(demo):
     bare = extensa.enrich(KnowledgeGraph.from_files(datasets.example_files()[0]))
     assert np.array_equal(bare.learning.memberships.score, demo.learning.memberships.score)
-    assert [row[:5] for row in bare.hierarchy] == [row[:5] for row in demo.hierarchy]
+    # The ontology's file also labels the classes, which induction may read.
+    graph = demo.graph.amended(remove_axioms=demo.graph.schema.subclass_of)
+    assert list(induce(graph, demo.result.learned).to_table()) == list(demo.hierarchy.to_table())
 
 
 def test_a_saved_model_serves_a_newer_graph(demo_folder, tmp_path):
