@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from declared_graphs import SOURCES
 
@@ -21,7 +22,7 @@ from extensa.reasoning.scoring.extensions import NESTED
 from extensa.reasoning.scoring.features import pair_features
 from extensa.reasoning.scoring.network import Network, Networks
 from extensa.reasoning.scoring.scorer import Scorer
-from extensa.reasoning.scoring.training import Examples, fit, untrained
+from extensa.reasoning.scoring.training import Examples, fit
 
 #: A graph gives each network at most this many examples of each label.
 MAX_EXAMPLES = 30_000
@@ -33,7 +34,7 @@ SOURCE_WEIGHTS = {"unlinked": 15, "wordnet": 30}
 ENSEMBLE = 5
 #: It does without these features. Votes on a mere first guess carry over badly to other graphs.
 VOTES = re.compile("_share$|ancestors_|^children_|^parents_head|(beside|under)_parent")
-PENALTY, STEPS = 1e-3, 1500
+HIDDEN, PENALTY, STEPS = 48, 1e-3, 1500
 
 
 def induction_examples(scorer: Scorer) -> Examples:
@@ -80,6 +81,31 @@ def all_examples() -> dict[str, list[dict[str, Examples]]]:
     return {name: [examples_of(read()) for read in reads] for name, reads in SOURCES.items()}
 
 
+def untrained(examples: Examples, seed: int = 0) -> Network:
+    """Make a network of small random weights, for inputs like these with labels balanced."""
+    random, values = np.random.default_rng(seed), np.stack(list(examples.features.values()))
+    sides = examples.weights * examples.labels, examples.weights * ~examples.labels
+    weights = sum(side / (2 * side.sum()) for side in sides)
+    center = values @ weights
+    spread = np.sqrt(np.square(values - center[:, None]) @ weights)
+    first = random.normal(0, 0.05, (len(values) + 1, HIDDEN + 1))
+    arrays = center, 3 * spread + 0.1, first, random.normal(0, 0.05, HIDDEN)
+    return Network(tuple(examples.features), *(each.astype(np.float32) for each in arrays))
+
+
+def average(members: list[Network]) -> Network:
+    """Join networks on the same inputs into a wider one, whose log odds are their mean."""
+    linear = np.mean([each.first[:, -1] for each in members], axis=0)
+    first = np.column_stack([*(each.first[:, :-1] for each in members), linear])
+    second = np.concatenate([each.second for each in members]) / len(members)
+    return replace(members[0], first=first, second=second)
+
+
+def to_json(networks: Networks) -> bytes:
+    """Give the weights to three decimal places."""
+    return msgspec.json.encode(networks, enc_hook=lambda x: x.astype(float).round(3).tolist())
+
+
 def trained(examples: Examples, seed: int) -> Network:
     """Train a network. A short first run shrinks the random weights and finds hard examples."""
     pilot = fit(untrained(examples, seed), examples, penalty=30 * PENALTY, steps=STEPS // 10)
@@ -105,7 +131,7 @@ def train(examples: Mapping[str, list[dict[str, Examples]]], without: str = "") 
             kept = {name: x for name, x in joined.features.items() if not VOTES.search(name)}
             joined = replace(joined, features=kept)
         seeds = range(ENSEMBLE if task == "induction" else 1)
-        networks[task] = Network.average([trained(joined, seed) for seed in seeds])
+        networks[task] = average([trained(joined, seed) for seed in seeds])
     return Networks(**networks)
 
 
@@ -115,7 +141,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--without", choices=SOURCES, default="")
     arguments = parser.parse_args()
-    arguments.output.write_bytes(train(all_examples(), arguments.without).to_json() + b"\n")
+    arguments.output.write_bytes(to_json(train(all_examples(), arguments.without)) + b"\n")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import declared_graphs as graphs
 import numpy as np
-from fit_subsumption import all_examples, train
+from fit_subsumption import all_examples, to_json, train
 from taxonomies import Taxonomy
 
 from extensa import InputWarning, KnowledgeGraph, enrich
@@ -57,7 +57,7 @@ def networks(without: str) -> Networks:
         return Networks.from_json(path.read_bytes())
     trained = train(all_examples(), without)
     if path:
-        path.write_bytes(trained.to_json())
+        path.write_bytes(to_json(trained))
     return trained
 
 

@@ -169,7 +169,7 @@ def direct_edges(pairs: Ints, weights: Floats, equivalences: Ints) -> Ints:
         component = representatives(lower[rows], upper[rows], count)
         cyclic = rows[component[lower[rows]] == component[upper[rows]]]
         if not len(cyclic):
-            return rows[transitive_reduction(lower[rows], upper[rows])]
+            return np.asarray(rows[transitive_reduction(lower[rows], upper[rows])])
         # A large component loses a tenth of its edges at once, so that the rounds are few.
         cyclic = cyclic[np.lexsort((weights[cyclic], component[lower[cyclic]]))]
         groups = component[lower[cyclic]]

@@ -100,7 +100,7 @@ class BetaBinomialModel:
         def log_mixture(x: Floats) -> Floats:
             if_not = pairs.log_probability(expit(x[0]) * share, np.exp(x[1]))
             prior = expit(x[2]) * share
-            return np.logaddexp(np.log(prior) + if_under, np.log1p(-prior) + if_not)
+            return _log_sum(np.log(prior) + if_under, np.log1p(-prior) + if_not)
 
         x = _maximise(log_mixture, (-1, 2, -3), [(-7, 2), (1, 5), (-7, 2)])
         return replace(
@@ -123,7 +123,7 @@ class BetaBinomialModel:
         usual = pairs.log_probability(self.mixing * share, self.mixing_concentration)
         uniform_rate = UNIFORM_OVERLAP_RATE * (self.mixing + self.branching) * share
         uniform = np.log(uniform_rate) + pairs.log_probability(0.5, 2)
-        return self._log_if_under(pairs) - np.logaddexp(usual, uniform)
+        return self._log_if_under(pairs) - _log_sum(usual, uniform)
 
     def log_odds_further_parent(
         self, hierarchy: CandidateHierarchy, lower: Ints, upper: Ints, share: Floats
@@ -142,14 +142,14 @@ class BetaBinomialModel:
         """
         prior = self.branching * share
         log_ratio = self.log_ratio(hierarchy, lower, upper, share)
-        return -np.logaddexp(np.log(prior), np.log1p(-prior) - log_ratio)
+        return -_log_sum(np.log(prior), np.log1p(-prior) - log_ratio)
 
     def _log_if_under(self, pairs: _PairCounts) -> Floats:
         """Give log P(k | under). The variances of the estimate and of the subclass's rate add."""
         mean = self.class_completeness(pairs.members, pairs.asserted)
         spread = 1 / (self.between_concentration + pairs.members) + 1 / self.within_concentration
         outlier = pairs.log_probability(OUTLIER_MEAN * mean, OUTLIER_CONCENTRATION)
-        return np.logaddexp(pairs.log_probability(mean, 1 / spread), np.log(OUTLIER_RATE) + outlier)
+        return _log_sum(pairs.log_probability(mean, 1 / spread), np.log(OUTLIER_RATE) + outlier)
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,6 +213,10 @@ def _off_path_pairs(hierarchy: CandidateHierarchy) -> tuple[Ints, Ints]:
     rising = hierarchy.rank[upper] > hierarchy.rank[lower]
     off_path = rising & ~hierarchy.within(parent[lower], upper)
     return lower[off_path], upper[off_path]
+
+
+def _log_sum(first: Floats, second: Floats) -> Floats:
+    return np.asarray(np.logaddexp(first, second))
 
 
 def _sample(values: Ints) -> Ints:

@@ -53,7 +53,7 @@ class CandidateHierarchy:
     @cached_property
     def sizes(self) -> Floats:
         """The members of each class, or 0 if a twin stands for it. The top has all typed ones."""
-        return np.r_[self.extensions.shared.diagonal(), self.extensions.typed].astype(float)
+        return np.append(self.extensions.shared.diagonal(), float(self.extensions.typed))
 
     @cached_property
     def parents(self) -> Sparse:
@@ -103,7 +103,8 @@ class CandidateHierarchy:
     def exclusiveness(self) -> Floats:
         """For each class, the share of its children's members that are in no other child."""
         holding = self.children_holding
-        return np.asarray(((holding == 1).sum(axis=0) + 1) / (holding.sum(axis=0) + 1))
+        alone = np.bincount(holding.indices, holding.data == 1, self.top)
+        return np.asarray((alone + 1) / (holding.sum(axis=0) + 1))
 
     def uncovered(self, lower: Ints, upper: Ints) -> tuple[Floats, Floats]:
         """Count the members of the upper class that no child holds but, perhaps, the lower class.

@@ -62,15 +62,15 @@ class DirectionTests:
 def _by_size(hierarchy: CandidateHierarchy, model: BetaBinomialModel, lower: Ints) -> Floats:
     """Compare true sizes by a z-test: the log odds are log Φ(z) − log Φ(−z).
 
-    The members of A's descendants are in both classes. They are left out of the sizes, and give each
-    class's completeness c. With a and b the remaining members divided by c, z = (a − b) / σ, and
-    σ² = (a + b + 1 + (a² + b²) u)(1 − c) / c. The term in u is the uncertainty of c itself.
+    The members of A's descendants are in both classes. They are left out of the sizes, and give
+    each class's completeness c. With a and b the remaining members divided by c, z = (a − b) / σ,
+    and σ² = (a + b + 1 + (a² + b²) u)(1 − c) / c. The term in u is the uncertainty of c itself.
     """
     types, below = hierarchy.extensions.distinct_types, hierarchy.children_holding[:, lower].sign()
-    members = below.sum(axis=0)
+    members = below.sum(axis=0).astype(float)
 
     def remaining(side: Ints) -> Floats:
-        known = below.multiply(types[:, side]).sum(axis=0)
+        known = below.multiply(types[:, side]).sum(axis=0).astype(float)
         return np.asarray(hierarchy.sizes[side] - known) / model.class_completeness(members, known)
 
     a, b = remaining(lower), remaining(hierarchy.parent[lower])

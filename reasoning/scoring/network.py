@@ -5,8 +5,8 @@ z(x) = b + u·x + v·relu(W x + c)
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Self
@@ -32,14 +32,6 @@ class Network:
     scale: Floats
     first: Floats
     second: Floats
-
-    @classmethod
-    def average(cls, members: Sequence[Self]) -> Self:
-        """Join networks on the same inputs into a wider one, whose log odds are their mean."""
-        linear = np.mean([each.first[:, -1] for each in members], axis=0)
-        first = np.column_stack([*(each.first[:, :-1] for each in members), linear])
-        second = np.concatenate([each.second for each in members]) / len(members)
-        return replace(members[0], first=first, second=second)
 
     def log_odds(self, features: Mapping[str, Floats]) -> Floats:
         """Score pairs."""
@@ -75,12 +67,8 @@ class Networks:
 
     @classmethod
     def from_json(cls, text: bytes) -> Self:
-        """Read what :meth:`to_json` gave."""
+        """Read the weights from nested lists."""
         return msgspec.json.decode(text, type=cls, dec_hook=lambda _, x: np.array(x, np.float32))
-
-    def to_json(self) -> bytes:
-        """Give the weights to three decimal places."""
-        return msgspec.json.encode(self, enc_hook=lambda x: x.astype(float).round(3).tolist())
 
 
 @cache

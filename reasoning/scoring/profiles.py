@@ -69,7 +69,7 @@ class Profiles:
         return cls(
             views,
             rates[:, _by_mass(rates)[:WIDTH]].toarray().astype(np.float32),
-            rates.sum(axis=1) * facts.types.sum(axis=0),
+            np.asarray(rates.sum(axis=1) * facts.types.sum(axis=0), float),
             nearest_vectors(joined, facts.types.sum(axis=0)),
         )
 

@@ -19,7 +19,6 @@ from scipy.special import expit
 from extensa.kg._base.arrays import Bools, Floats
 from extensa.reasoning.scoring.network import Network
 
-HIDDEN = 48
 BATCH = 256
 LEARNING_RATE = 0.01
 #: Adam's decay rates for the mean and the square of the gradient.
@@ -54,18 +53,6 @@ class Examples:
             np.concatenate([part.truths for part in parts]),
             np.concatenate([part.weights for part in parts]),
         )
-
-
-def untrained(examples: Examples, seed: int = 0) -> Network:
-    """Make a network of small random weights, for inputs like these with labels balanced."""
-    random, values = np.random.default_rng(seed), np.stack(list(examples.features.values()))
-    sides = examples.weights * examples.labels, examples.weights * ~examples.labels
-    weights = sum(side / (2 * side.sum()) for side in sides)
-    center = values @ weights
-    spread = np.sqrt(np.square(values - center[:, None]) @ weights)
-    first = random.normal(0, 0.05, (len(values) + 1, HIDDEN + 1))
-    arrays = center, 3 * spread + 0.1, first, random.normal(0, 0.05, HIDDEN)
-    return Network(tuple(examples.features), *(each.astype(np.float32) for each in arrays))
 
 
 def fit(

@@ -2,8 +2,15 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from extensa.reasoning.scoring.network import Network, Networks, shipped_networks
-from extensa.reasoning.scoring.training import Examples, calibrated, fit, untrained
+from extensa.reasoning.scoring.network import Network
+from extensa.reasoning.scoring.training import Examples, calibrated, fit
+
+
+def untrained(examples):
+    random, count = np.random.default_rng(0), len(examples.features)
+    first, second = random.normal(0, 0.05, (count + 1, 49)), random.normal(0, 0.05, 48)
+    arrays = np.zeros(count), np.full(count, 4), first, second
+    return Network(tuple(examples.features), *(each.astype(np.float32) for each in arrays))
 
 
 @pytest.fixture(scope="module")
@@ -37,18 +44,6 @@ def test_calibration_fits_the_truths_and_keeps_the_order(logistic):
     before, after = (each.log_odds(examples.features) for each in (network, shifted))
     assert np.corrcoef(before, after)[0, 1] > 0.9999
     assert expit(after[before > -3]).mean() == pytest.approx(truths[before > -3].mean(), abs=0.01)
-
-
-def test_an_average_has_the_mean_log_odds(logistic):
-    examples, network, _ = logistic
-    members = [network, untrained(examples, 1)]
-    expected = np.mean([each.log_odds(examples.features) for each in members], axis=0)
-    assert Network.average(members).log_odds(examples.features) == pytest.approx(expected, abs=1e-4)
-
-
-def test_the_shipped_weights_survive_json():
-    text = shipped_networks().to_json()
-    assert Networks.from_json(text).to_json() == text
 
 
 def test_false_positives_teach_little_if_they_are_allowed_for():
