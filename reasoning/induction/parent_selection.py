@@ -103,7 +103,10 @@ def _reassign(
     ratios = model.log_ratio_main_path(hierarchy, below, above, hierarchy.share[above])
     children = np.bincount(hierarchy.upper, minlength=top)[upper] - hierarchy.has_edge(lower, upper)
     scores = np.bincount(edge, ratios[pair], len(lower)) + np.log(children + CHILD_PSEUDOCOUNT)
-    scores += log_ratio_direct(hierarchy, lower, upper)
+    # Uncovered members are explained from anywhere below, but only the parent's children compete.
+    direct = log_ratio_direct(hierarchy, below, above)[pair]
+    direct = np.where(ancestor == upper[edge], direct, direct.clip(0))
+    scores += np.bincount(edge, direct, len(lower))
     best = argmin_by_group(lower, -scores)
     roots = np.count_nonzero((hierarchy.parent[:-1] == top) * sizes[:-1])
     best = best[scores[best] > np.log(roots + CHILD_PSEUDOCOUNT)]
