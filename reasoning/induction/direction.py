@@ -71,7 +71,9 @@ def _by_size(hierarchy: CandidateHierarchy, model: BetaBinomialModel, lower: Int
 
     def remaining(side: Ints) -> Floats:
         known = below.multiply(types[:, side]).sum(axis=0).astype(float)
-        return np.asarray(hierarchy.sizes[side] - known) / model.class_completeness(members, known)
+        return np.asarray(
+            (hierarchy.sizes[side] - known) / model.class_completeness(members, known)
+        )
 
     a, b = remaining(lower), remaining(hierarchy.parent[lower])
     u = 1 / (members + model.between_concentration + 1) + 1 / model.within_concentration
