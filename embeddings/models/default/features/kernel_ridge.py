@@ -39,7 +39,7 @@ class InnerProducts:
 
     def of_members(self) -> Floats:
         """Give the products of the members with each other, of which BLAS computes only half."""
-        products: Floats = self._dense.T @ self._dense
+        products = np.asarray(self._dense.T @ self._dense, np.float32)
         products += (self._sparse.T.tocsr() @ self._sparse).toarray()
         return products
 
