@@ -141,8 +141,9 @@ class Freebase:
         classes = random.choice(types.indices, 2 * count)
         new = np.flatnonzero(~holds(types, entities, classes))[:count]
         wrong = indicator(entities[new], classes[new], types.shape)
-        learning = self._learn(replace(self.everything, types=types + wrong))
-        suspects = learning.memberships[most_suspect(learning.memberships, wrong.nnz)]
+        facts = replace(self.everything, types=types + wrong)
+        rows = self._learn(facts).memberships
+        suspects = rows[most_suspect(rows, facts, wrong.nnz)]
         share = holds(wrong, suspects.entities, suspects.classes).mean()
         return f"{share:.3f} of the top {wrong.nnz:,} suspects are planted"
 

@@ -72,6 +72,13 @@ class Facts(Values):
         values = self.values + np.array([0, 0, self.node_count], np.int32)
         return np.concatenate([self.links, self.blank_links, values])
 
+    @property
+    def statement_counts(self) -> Ints:
+        """How many types, links, attributes and descriptions each entity has."""
+        links = np.bincount(self.links[:, ::2].ravel(), minlength=len(self.entities))
+        described = np.fromiter(map(bool, self.descriptions), bool)
+        return np.asarray(np.diff(self.types.indptr + self.attributes.indptr) + links + described)
+
     @cached_property
     def is_target(self) -> Bools:
         """Which entities have their types predicted and audited.

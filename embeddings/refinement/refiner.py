@@ -9,12 +9,13 @@ its place, with odds ``v(c)``. By Bayes' rule for noisy labels, the entity is in
 
 - ``u`` says how readily the graph leaves a member of ``c`` at ``a``, and not at another ancestor.
 - ``w`` says how far ``a`` is a final type. At 0, every member of ``a`` is in some subclass.
-- ``ε`` stands for the chance that no subclass with members fits.
+- ``ε`` stands for the chance that no subclass with members fits. It is large unless the graph shows
+  a habit of leaving entities too high, so that a painter is not made a musician for want of a class.
 - ``t`` is the chance that the graph leaves entities too high at all. Otherwise those that look so
   are exceptions, which the curators knew of and the model cannot see.
 
-All four are estimated from the graph's *explained* members: those of a general class of which most
-similar entities have a subclass.
+All four are estimated from the graph's *explained* members: those of a general class for which the
+model prefers its subclasses. They are *clearly* explained if it prefers those to all other classes.
 """
 
 from __future__ import annotations
@@ -49,11 +50,11 @@ _LONE_FINAL_FACTOR = 10
 #: How much another subclass with a gap corroborates this one: under the same general class, where
 #: one cancels that factor, and elsewhere in the graph.
 _SIBLING_CORROBORATION, _OTHER_CORROBORATION = 9, 0.3
-#: ``ε`` with many explained members, what it gains with none, and how many halve that gain.
-_UNSEEN_ODDS, _EXCEPTION_ODDS, _HABIT_CASES = 0.002, 0.4, 30
-#: The model's errors alone explain about an eighth of the members. So ``t`` starts from this value,
-#: and rises to 1 over these explained shares: of the graph's average general class, or of this one.
-_MIN_HABIT, _GRAPH_SHARES, _CLASS_SHARES = 0.6, (0.15, 0.25), (0.6, 0.85)
+#: ``ε`` with many clear members, what it gains with none, and how many halve that gain.
+_UNSEEN_ODDS, _EXCEPTION_ODDS, _HABIT_CASES = 0.002, 0.4, 20
+#: The model's errors alone clearly explain up to a twentieth of the members. So ``t`` starts from this
+#: value, and rises to 1 over these shares: of the graph's average general class, or of this one.
+_MIN_HABIT, _GRAPH_SHARES, _CLASS_SHARES = 0.75, (0.07, 0.14), (0.4, 0.7)
 #: Each other type of an entity adds these odds that its general type is meant as it is, and that a
 #: likely further type lies under it by chance.
 _COINCIDENCE = 0.06
@@ -91,6 +92,7 @@ class _Candidates(Columns):
     cases: Ints
     classes: Ints
     general: Ints
+    supports: Floats
     odds: Floats
     general_odds: Floats
     general_share: Floats
@@ -110,7 +112,7 @@ class Refiner:
     :param type_shares: the mean share that each class has among the types of its members.
     :param final_weights: ``w`` for each general class.
     :param habits: ``t`` for each.
-    :param unseen_odds: ``ε``.
+    :param unseen_odds: ``ε`` less ``1 − t``.
     """
 
     taxonomy: Taxonomy
@@ -155,14 +157,15 @@ class Refiner:
         best = argmin_by_group(candidates.cases, -shares)
         is_explained = np.bincount(candidates.cases, shares)[candidates.cases[best]] >= 0.5
         explained = candidates[best[is_explained]]
-        counts = np.bincount(explained.general, minlength=len(self.sizes))
+        is_clear = np.bincount(candidates.cases, candidates.supports)[explained.cases] >= 0.5
+        counts = np.bincount(explained.general[is_clear], minlength=len(self.sizes))
         expected = np.bincount(candidates.general, shares, len(self.sizes))
         return replace(
             self,
             subclasses=self._lowered_if_left_elsewhere(weights, candidates, shares),
             final_weights=self._final_weights(explained, expected / self.sizes.clip(1)),
             habits=self._habits(counts, np.unique(self.taxonomy.representatives[cases.general])),
-            unseen_odds=_UNSEEN_ODDS + _EXCEPTION_ODDS / (1 + (len(explained) / _HABIT_CASES) ** 2),
+            unseen_odds=_UNSEEN_ODDS + _EXCEPTION_ODDS / (1 + (counts.sum() / _HABIT_CASES) ** 2),
         )
 
     def predict(self, cases: Cases) -> Sparse:
@@ -172,9 +175,10 @@ class Refiner:
         if not len(candidates):
             return indicator(candidates.cases, candidates.classes, shape)
         final = self.final_weights[general] * candidates.general_odds**_FINAL_POWER
-        degrees = self.habits[general] * candidates.shares(
-            self.subclasses[general, candidates.classes], final + self.unseen_odds
-        )
+        habits = self.habits[general]
+        unseen = self.unseen_odds + 1 - habits
+        weights = self.subclasses[general, candidates.classes]
+        degrees = habits * candidates.shares(weights, final + unseen)
         degrees /= 1 + _COINCIDENCE * np.diff(cases.known.indptr)[candidates.cases]
         own = weighted(candidates.cases, candidates.classes, degrees, shape)
         roots = indicator(np.arange(len(cases)), taxonomy.representatives[cases.general], shape)
@@ -211,7 +215,7 @@ class Refiner:
         of_general = np.array([np.bincount(rows, x * is_general)[rows] for x in (odds, shares)])
         kept = holds(self.subclasses, general, classes)
         kept &= ~self.taxonomy.implies(cases.known, rows, classes)
-        return _Candidates(rows, classes, general, shares, *of_general)[kept]
+        return _Candidates(rows, classes, general, supports.data, shares, *of_general)[kept]
 
     def _fit_depth(self, candidates: _Candidates) -> tuple[Sparse, Floats]:
         """Find by expectation-maximisation whether entities are left one level too high or several.
@@ -268,7 +272,7 @@ class Refiner:
         return np.asarray(_FINAL_WEIGHT * factors)
 
     def _habits(self, explained: Ints, general: Ints) -> Floats:
-        """Give ``t`` from each class's number of explained members, and the classes with cases.
+        """Give ``t`` from each class's number of clear members, and the classes with cases.
 
         A class with no members has no final ones either, so a new entity in it is left too high.
         """

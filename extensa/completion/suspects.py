@@ -29,7 +29,7 @@ def _ranked(result: Result) -> tuple[Ints, Floats]:
     audited = np.flatnonzero((rows.status == Status.ASSERTED) & (result.learning.kind is not None))
     audited = audited[result.graph.facts.is_target[rows.entities[audited]]]
     rows = rows[audited]
-    scores = suspicion(rows)
+    scores = suspicion(rows, result.graph.facts.statement_counts)
     order = np.argsort(-scores, kind="stable")
     is_open = result.resolved_decisions.undecided(rows.entities, rows.classes)
     order = order[(is_open & ~_only_general(result, rows))[order]]

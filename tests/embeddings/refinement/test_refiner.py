@@ -43,7 +43,8 @@ def test_degrees_follow_the_formula():
     for (a, v), found in zip(rows, refiner.predict(cases).toarray(), strict=True):
         odds = refiner.subclasses.toarray()[a, :4] * v[:4]
         final = refiner.final_weights[a] * (v[a] / (1 - v[a])) ** 0.75
-        expected = refiner.habits[a] * odds / (odds.sum() + final + refiner.unseen_odds)
+        habit = refiner.habits[a]
+        expected = habit * odds / (odds.sum() + final + refiner.unseen_odds + 1 - habit)
         assert found[:4] == pytest.approx(expected * (expected >= 0.005), abs=1e-5)
 
 
@@ -56,6 +57,12 @@ def test_the_same_members_among_many_final_ones_may_be_exceptions():
     found = degrees([case(FIRST, n % 4) for n in range(120)] + [case(FIRST)] * 2000)
     assert 0.4 < found[:120].max() <= 0.6
     assert found[120:].max() < 0.01
+
+
+def test_the_least_unlikely_subclass_is_not_likely_where_none_fits():
+    """Painters look like no kind of artist, and hardly like the plain artists either."""
+    painters = [(FIRST, np.array([0.15, 0.01, 0, 0, 0.003, 0]))] * 200
+    assert degrees(painters + [case(FIRST)] * 50).max() < 0.3
 
 
 def test_one_subclass_alone_may_hold_for_part_of_a_group():

@@ -143,7 +143,7 @@ def test_one_type_per_entity_predicts_no_second_one(world, facts_of, learned):
     assert list(zip(likely.entities, likely.classes, strict=True)) == [
         (e, e % 6) for e in range(12)
     ]
-    assert learning.memberships.entities[most_suspect(learning.memberships, 1)] == [20]
+    assert learning.memberships.entities[most_suspect(learning.memberships, leaves, 1)] == [20]
 
 
 def test_audit_finds_wrong_types_and_spares_rare_classes(world, facts_of, learned):
@@ -151,8 +151,9 @@ def test_audit_finds_wrong_types_and_spares_rare_classes(world, facts_of, learne
     types = np.c_[facts.types.toarray(), np.eye(600)[:, :10]]
     wrong = {(entity, (4 * (entity % 6) + 8) % 24) for entity in range(100, 110)}
     types[tuple(zip(*wrong, strict=True))] = 1
-    learning = learned(facts_of(types, facts.links, facts.descriptions, 6))
-    suspects = learning.memberships[most_suspect(learning.memberships, 10)]
+    facts = facts_of(types, facts.links, facts.descriptions, 6)
+    rows = learned(facts).memberships
+    suspects = rows[most_suspect(rows, facts, 10)]
     assert set(zip(suspects.entities, suspects.classes, strict=True)) == wrong
 
 
