@@ -46,10 +46,15 @@ QUERIES = {
 #: The last two share the index, which the first of them builds.
 FURTHER_FIRST_QUERIES = {
     "One entity": "SELECT ?c ?d { ?m xt:entity fb:m.0100mt ; xt:class ?c ; xt:degree ?d }",
+    "Any ten triples": "SELECT * { ?s ?p ?o } LIMIT 10",
+    "Description": "DESCRIBE fb:m.0100mt",
     "Source only": "SELECT ?e ?name { ?e a fb:film.actor ; rdfs:label ?name }",
     "All asserted types": """
         SELECT ?e ?c ?s { ?m xt:status xt:Asserted ; xt:support ?s ; xt:entity ?e ; xt:class ?c }
         ORDER BY ?s LIMIT 10""",
+    "All memberships": """
+        SELECT ?e ?c ?d { ?m xt:entity ?e ; xt:class ?c ; xt:degree ?d
+                          FILTER (?d > 0.9 && ?d < 1) }""",
     "Every triple, building the index": "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }",
     "Any small query after that": "SELECT ?c { ?m xt:entity fb:m.0100mt ; xt:class ?c }",
 }

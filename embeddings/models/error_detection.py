@@ -36,8 +36,8 @@ def suspicion(memberships: Memberships, statements: Ints) -> Floats:
     Wrong assertions fall on a class about as often as right ones do. So for support ``s`` and the
     class's base rate ``b``, the likelihood ratio of wrong to right is ``b (1 − s) / s``, and a rare
     class is not suspect for being rare. An odd name or one odd link is weak evidence, so ``s`` is
-    first raised by ``b / 10 n²`` for an entity with ``n`` statements. A low support counts only where
-    it is unusual, so the ratio is multiplied by four factors:
+    first raised by ``b / 10 n²`` for an entity with ``n`` statements. A low support counts only
+    where it is unusual, so the ratio is multiplied by four factors:
 
     - the mean support of all the graph's assertions;
     - the mean support of the class's other members;

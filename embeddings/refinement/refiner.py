@@ -10,7 +10,7 @@ its place, with odds ``v(c)``. By Bayes' rule for noisy labels, the entity is in
 - ``u`` says how readily the graph leaves a member of ``c`` at ``a``, and not at another ancestor.
 - ``w`` says how far ``a`` is a final type. At 0, every member of ``a`` is in some subclass.
 - ``ε`` stands for the chance that no subclass with members fits. It is large unless the graph shows
-  a habit of leaving entities too high, so that a painter is not made a musician for want of a class.
+  a habit of leaving entities too high, so that no painter becomes a musician for want of a class.
 - ``t`` is the chance that the graph leaves entities too high at all. Otherwise those that look so
   are exceptions, which the curators knew of and the model cannot see.
 
@@ -52,8 +52,8 @@ _LONE_FINAL_FACTOR = 10
 _SIBLING_CORROBORATION, _OTHER_CORROBORATION = 9, 0.3
 #: ``ε`` with many clear members, what it gains with none, and how many halve that gain.
 _UNSEEN_ODDS, _EXCEPTION_ODDS, _HABIT_CASES = 0.002, 0.4, 20
-#: The model's errors alone clearly explain up to a twentieth of the members. So ``t`` starts from this
-#: value, and rises to 1 over these shares: of the graph's average general class, or of this one.
+#: The model's errors alone clearly explain up to a twentieth of the members. So ``t`` starts from
+#: this, and rises to 1 over these shares: of the graph's average general class, or of this one.
 _MIN_HABIT, _GRAPH_SHARES, _CLASS_SHARES = 0.75, (0.07, 0.14), (0.4, 0.7)
 #: Each other type of an entity adds these odds that its general type is meant as it is, and that a
 #: likely further type lies under it by chance.

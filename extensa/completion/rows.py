@@ -11,7 +11,7 @@ import numpy as np
 from extensa.completion.explanation.rulings import axiom_formula
 from extensa.kg._base.arrays import Floats, Ints
 from extensa.kg._base.columns import Columns
-from extensa.kg._base.pairs import pack
+from extensa.kg._base.pairs import falling_keys
 from extensa.kg._base.table import Categorical, Table
 from extensa.kg.memberships import Status
 
@@ -94,9 +94,6 @@ def in_order(completed: EntailedMemberships, positions: Ints) -> Ints:
         rows.degree[positions] + asserted,
     )
     entities, order = rows.entities[positions], np.arange(len(positions))
-    # Sorting by one integer at a time is many times faster than by all the keys at once. Floats
-    # that are not negative order as their bits do.
     for values in keys:
-        falling = np.iinfo(np.int32).max - values.astype(np.float32).view(np.int32).clip(0)
-        order = order[np.argsort(pack(entities, falling)[order], kind="stable")]
+        order = order[np.argsort(falling_keys(entities, values)[order], kind="stable")]
     return positions[order]

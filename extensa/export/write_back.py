@@ -20,8 +20,11 @@ if TYPE_CHECKING:
     from extensa.result import Result
 
 
-def result_turtle(result: Result) -> Iterator[str]:
-    """Write provenance, inclusions, memberships and absent links as Turtle, in whole statements."""
+def result_turtle(result: Result, predicates: set[str] | None = None) -> Iterator[str]:
+    """Write provenance, inclusions, memberships and absent links as Turtle, in whole statements.
+
+    :param predicates: those that are needed of memberships, if not all.
+    """
     writer, manifest, completed = TurtleWriter(result.graph), result.manifest, result.completed
     yield writer.header()
     yield writer.provenance(
@@ -36,7 +39,8 @@ def result_turtle(result: Result) -> Iterator[str]:
         for axiom in completed.rules.axioms
     ]
     written = completed.memberships.is_significant
-    yield from writer.memberships(completed.memberships[written], completed.axioms[written], vias)
+    memberships, axioms = completed.memberships[written], completed.axioms[written]
+    yield from writer.memberships(memberships, axioms, vias, predicates)
     if result.links:
         rows = result.links.rows.significant()
         rows = rows[rows.status != Status.ASSERTED]

@@ -21,6 +21,17 @@ def unpack(keys: Ints) -> tuple[Ints, Ints]:
     return keys >> 32, keys & 0xFFFFFFFF
 
 
+def falling_keys(groups: Ints, values: NDArray[Any]) -> Ints:
+    """Give keys that sort by group, and then by falling value. Negative values count as 0.
+
+    One integer sorts many times faster than two keys, and positive floats order as their bits do.
+
+    >>> np.argsort(falling_keys(np.array([1, 0, 1]), np.array([0.2, 0.1, 0.7]))).tolist()
+    [1, 2, 0]
+    """
+    return pack(groups, np.iinfo(np.int32).max - values.astype(np.float32).view(np.int32).clip(0))
+
+
 def look_up(keys: Ints, values: NDArray[Any], wanted: Ints, default: float = 0) -> NDArray[Any]:
     """Give the value of each wanted key. The keys are sorted and distinct.
 

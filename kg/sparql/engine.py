@@ -15,7 +15,7 @@ import pyoxigraph as ox
 
 from extensa.kg._base.errors import InputError
 from extensa.kg.sparql.cache import Cache
-from extensa.kg.sparql.patterns import find_stars
+from extensa.kg.sparql.patterns import find_scope
 from extensa.kg.sparql.store import Contents, merged
 from extensa.kg.sparql.validation import Dataset, Query
 
@@ -143,8 +143,8 @@ class Engine:
 
     def _part(self, text: str) -> ox.Store | None:
         is_first, self._quick_start = self._quick_start, False
-        stars = find_stars(text, self.prefixes) if is_first else None
-        return None if stars is None else self._contents.part(stars, MAX_PART)
+        scope = find_scope(text, self.prefixes) if is_first else None
+        return None if scope is None else self._contents.part(scope, MAX_PART)
 
     def _build(self, named_graphs: bool) -> ox.Store:
         fill = partial(self._contents.fill, named_graphs=named_graphs)

@@ -30,14 +30,33 @@ class Pattern(NamedTuple):
 Star: TypeAlias = list[Pattern]
 
 
+class Scope(NamedTuple):
+    """What a query reads.
+
+    :param stars: all its patterns.
+    :param describes: whether it also follows blank nodes, as ``DESCRIBE`` does.
+    :param any_triples: how many triples it asks for, if it does not care which.
+    """
+
+    stars: list[Star]
+    describes: bool = False
+    any_triples: int | None = None
+
+    @property
+    def predicates(self) -> set[str] | None:
+        """Those that a pattern may match on an anonymous node, or ``None`` for all."""
+        found = {each.predicate for star in self.stars for each in star if not each.subject}
+        return None if None in found else {iri for iri in found if iri}
+
+
 class _UnboundedError(Exception):
     """The query reads triples that none of its patterns names."""
 
 
-def find_stars(text: str, prefixes: Mapping[str, str]) -> list[Star] | None:
-    """Give all the patterns of a query on the default graph, or ``None`` if it may read any triple.
+def find_scope(text: str, prefixes: Mapping[str, str]) -> Scope | None:
+    """Tell what a query on the default graph reads, or give ``None`` if that may be any triple.
 
-    >>> find_stars("ASK { ?s ex:p 1 }", {"ex": "urn:"})
+    >>> find_scope("ASK { ?s ex:p 1 }", {"ex": "urn:"}).stars
     [[Pattern(subject=None, predicate='urn:p', object=None)]]
     """
     if len(text) > MAX_LENGTH or _AMBIGUOUS.search(text):
@@ -47,12 +66,28 @@ def find_stars(text: str, prefixes: Mapping[str, str]) -> list[Star] | None:
 
     try:
         prologue, query = parseQuery(text)
-        if query.name == "DescribeQuery":
-            return None
         reader = _Reader({**prefixes, **{each.prefix or "": str(each.iri) for each in prologue}})
-        return [star for block in _find(query, "TriplesBlock") for star in reader.stars(block)]
+        stars = [star for block in _find(query, "TriplesBlock") for star in reader.stars(block)]
+        if query.name == "DescribeQuery":
+            return Scope([*stars, *reader.described(query)], describes=True)
+        return Scope(stars, any_triples=_any_triples(query))
     except (ParseException, RecursionError, _UnboundedError):
         return None
+
+
+def _any_triples(query: Any) -> int | None:
+    """Give the limit of ``SELECT … { ?s ?p ?o } LIMIT n``, with nothing else in the query."""
+    from rdflib import Variable
+
+    if query.name != "SelectQuery" or query.keys() - {"projection"} != {"where", "limitoffset"}:
+        return None
+    parts = query.where.part or []
+    if len(parts) != 1 or parts[0].name != "TriplesBlock" or "offset" in query.limitoffset:
+        return None
+    terms = [term for run in parts[0].triples for term in run]
+    variables = {term for term in terms if isinstance(term, Variable)}
+    is_plain = all(each.var for each in query.projection or [])
+    return int(query.limitoffset.limit) if is_plain and len(terms) == len(variables) == 3 else None
 
 
 class _Reader:
@@ -83,6 +118,12 @@ class _Reader:
                 pattern = Pattern(*map(self._iri, (subject, predicate, object_)))
                 by_subject[repr(subject)].append(pattern)
         yield from by_subject.values()
+
+    def described(self, query: Any) -> Iterator[Star]:
+        for iri in map(self._iri, query.var or [None]):
+            if not iri:
+                raise _UnboundedError
+            yield [Pattern(iri, None, None)]
 
     def _iri(self, term: Any) -> str | None:
         from rdflib import URIRef

@@ -10,11 +10,12 @@ from itertools import chain
 import numpy as np
 import pyoxigraph as ox
 
+from extensa.kg._base.arrays import Bools, Ints
 from extensa.kg._base.parallel import cores, in_threads
 from extensa.kg.graph import KnowledgeGraph
 from extensa.kg.namespaces import DEFAULT_BASE, RDF, RESULTS_GRAPH
 from extensa.kg.quads import DEFAULT_GRAPH, Statements, distinct_rows
-from extensa.kg.sparql.patterns import Star
+from extensa.kg.sparql.patterns import Scope, Star
 
 #: RDF is loaded in batches of this many bytes for each triple in all, up to the second number. That
 #: gives every thread some, whereas many small loads would take longer in all.
@@ -33,11 +34,12 @@ class Contents:
 
     :param graph: the source.
     :param results: gives the results as Turtle: the prefixes, and then pieces of whole statements.
+        If it is told which predicates are needed, it may leave others out.
     :param size: about how many triples there are in all.
     """
 
     graph: KnowledgeGraph
-    results: Callable[[], Iterator[str]]
+    results: Callable[[set[str] | None], Iterator[str]]
     size: int
 
     @property
@@ -58,39 +60,40 @@ class Contents:
             source = replace(source, quads=source.quads.copy())
             source.quads[:, 3] = DEFAULT_GRAPH
         self._load(
-            store, source, self.results(), ox.NamedNode(RESULTS_GRAPH) if named_graphs else None
+            store, source, self.results(None), ox.NamedNode(RESULTS_GRAPH) if named_graphs else None
         )
         store.bulk_extend(merged(store, list(store.named_graphs())))
         return store
 
-    def part(self, stars: Sequence[Star], limit: int) -> ox.Store | None:
-        """Load the triples that may match some patterns, unless they are more than a limit."""
+    def part(self, scope: Scope, limit: int) -> ox.Store | None:
+        """Load the triples that a query may read, unless they are more than a limit."""
         source = self.graph.statements
-        matching = np.zeros(len(source), bool)
-        for pattern in {pattern for star in stars for pattern in star}:
-            tests = (
-                np.isin(source.quads[:, position], source.find([iri]))
-                for position, iri in enumerate(pattern)
-                if iri
-            )
-            matching |= np.all([np.ones(len(source), bool), *tests], axis=0)
-        size, pieces = int(matching.sum()), self.results()
+        if scope.any_triples is not None and scope.any_triples <= limit:
+            # Oxigraph takes equal values, such as 1 and 01, for one, so it is given some to spare.
+            store = self._temporary(source.quads[: 2 * scope.any_triples].copy(), [""])
+            if len(store) >= scope.any_triples:
+                return store
+        matching = _matching_quads(source, scope)
+        size, pieces = int(matching.sum()), self.results(scope.predicates)
         kept = [next(pieces)]
         for piece in pieces:
-            kept.append(_matching_statements(piece, stars))
+            kept.append(_matching_statements(piece, scope.stars))
             size += kept[-1].count(_END) + kept[-1].count(_NEXT)
             if size > limit:
                 return None
-        quads = source.quads[matching]
-        quads[:, 3] = DEFAULT_GRAPH
-        self._load(store := ox.Store(), replace(source, quads=quads), iter(kept), None)
-        return store
+        return self._temporary(source.quads[matching], kept)
 
     def overlap(self, graphs: Sequence[str]) -> bool:
         """Say whether a triple is in more than one of the source's graphs with these IRIs."""
         source = self.graph.statements
         triples = source.quads[np.isin(source.quads[:, 3], source.find(graphs)), :3]
         return len(distinct_rows(triples)) < len(triples)
+
+    def _temporary(self, quads: Ints, results: list[str]) -> ox.Store:
+        quads[:, 3] = DEFAULT_GRAPH
+        source = replace(self.graph.statements, quads=quads)
+        self._load(store := ox.Store(), source, iter(results), None)
+        return store
 
     def _load(
         self,
@@ -120,6 +123,23 @@ def merged(store: ox.Store, graphs: Iterable[ox.NamedNode | ox.BlankNode]) -> It
             yield ox.Quad(quad.subject, quad.predicate, quad.object)
 
 
+def _matching_quads(source: Statements, scope: Scope) -> Bools:
+    matching = np.zeros(len(source), bool)
+    for pattern in {pattern for star in scope.stars for pattern in star}:
+        tests = (
+            np.isin(source.quads[:, position], source.find([iri]))
+            for position, iri in enumerate(pattern)
+            if iri
+        )
+        matching |= np.all([np.ones(len(source), bool), *tests], axis=0)
+    return matching | _is_blank(source)[source.quads[:, 0]] if scope.describes else matching
+
+
+def _is_blank(source: Statements) -> Bools:
+    """Mark the terms that are blank nodes, or triples that may hold one."""
+    return np.array([term.startswith(("_:", "<<")) for term in source.terms], bool)
+
+
 def _matching_statements(turtle: str, stars: Sequence[Star]) -> str:
     """Drop each statement about an anonymous node that no star can match.
 
@@ -138,8 +158,7 @@ def _matching_statements(turtle: str, stars: Sequence[Star]) -> str:
 
 def _source_batches(source: Statements, size: int) -> Iterator[bytes]:
     """Write N-Quads, with all blank nodes in one batch, since each load renames its own."""
-    has_blank = np.array([term.startswith(("_:", "<<")) for term in source.terms], bool)
-    together = has_blank[source.quads].any(axis=1)
+    together = _is_blank(source)[source.quads].any(axis=1)
     yield b"".join(replace(source, quads=source.quads[together]).nquads())
     yield from _batches(replace(source, quads=source.quads[~together]).nquads(), size)
 

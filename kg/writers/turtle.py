@@ -6,7 +6,7 @@ plain triple. Every subject has a type in the ``xt:`` namespace, by which reader
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import repeat
 from typing import NamedTuple, TypeAlias
@@ -18,7 +18,7 @@ from extensa.kg._base.parallel import split
 from extensa.kg._base.table import decimals
 from extensa.kg.graph import KnowledgeGraph
 from extensa.kg.memberships import Memberships, Status
-from extensa.kg.namespaces import PROV, RESULTS_GRAPH, XT
+from extensa.kg.namespaces import PROV, RDF, RESULTS_GRAPH, XT
 
 #: An axiom's kind, such as ``Subclass``, and its subject's name or, for a ``Definition``, its text.
 Via: TypeAlias = tuple[str, str]
@@ -83,29 +83,34 @@ class TurtleWriter:
             for lower, upper, degree, converse, evidence, probability, verdict in rows
         )
 
-    def memberships(self, rows: Memberships, axioms: Ints, vias: Sequence[Via]) -> Iterator[str]:
+    def memberships(
+        self, rows: Memberships, axioms: Ints, vias: Sequence[Via], predicates: set[str] | None
+    ) -> Iterator[str]:
         """Write an ``xt:Membership`` for each row, many lines at a time.
 
         :param axioms: for each row, its position in ``vias``, or -1 unless it is entailed.
+        :param predicates: those to write, if not all. The entity and the axiom always are.
         """
+
+        def needed(predicate: str) -> bool:
+            return predicates is None or predicate in predicates
+
+        node = "[] a xt:Membership ;" if needed(RDF + "type") else "[]"
         entities = map(self.term, self._graph.entities)
-        classes = map(self.term, self._graph.classes)
-        starts = np.array([f"[] a xt:Membership ; xt:entity {e} ; " for e in entities], object)
-        middles = np.array([f"xt:class {class_} ; xt:degree " for class_ in classes], object)
+        starts = np.array([f"{node} xt:entity {entity}" for entity in entities], object)
+        classes = np.array([f" ; xt:class {self.term(c)}" for c in self._graph.classes], object)
         endings = np.array([*map(self._via, vias), " .\n"], object)
         for chunk in split(len(rows), _CHUNK):
             part = rows[chunk]
-            pieces = zip(
-                starts[part.entities].tolist(),
-                middles[part.classes].tolist(),
-                decimals(part.degree),
-                repeat(" ; xt:support "),
-                decimals(part.support),
-                _STATUSES[part.status].tolist(),
-                endings[axioms[chunk]].tolist(),
-                strict=False,
-            )
-            yield "".join(map("".join, pieces))
+            properties: dict[str, list[Iterable[str]]] = {
+                "class": [classes[part.classes].tolist()],
+                "degree": [repeat(" ; xt:degree "), decimals(part.degree)],
+                "support": [repeat(" ; xt:support "), decimals(part.support)],
+                "status": [_STATUSES[part.status].tolist()],
+            }
+            middle = (each for name in properties if needed(XT + name) for each in properties[name])
+            columns = starts[part.entities].tolist(), *middle, endings[axioms[chunk]].tolist()
+            yield "".join(map("".join, zip(*columns, strict=False)))
 
     def links(self, triples: Ints, degree: Floats, support: Floats, status: Ints) -> Iterator[str]:
         """Write an ``xt:Link`` for each row of subject, relation and object."""

@@ -83,6 +83,14 @@ class Extensions:
         return self.graph.facts.triples()
 
     @cached_property
+    def _given_axioms(self) -> Reachability | None:
+        return None if self.subclass_of is None else Reachability.from_edges(*self.subclass_of.T)
+
+    @cached_property
+    def _declared_axioms(self) -> Reachability:
+        return Reachability.from_edges(*self.graph.schema.subclass_of.T)
+
+    @cached_property
     def _size(self) -> int:
         values = self.graph.values
         return len(self.graph.entities) + values.blank_count + len(values.literals)
@@ -108,19 +116,18 @@ class Extensions:
 
     def _column(self, index: int) -> Floats:
         degrees, given = np.zeros(self._size), self.memberships
-        rows = np.isin(given.classes, self._descendants(index, self.subclass_of))
+        rows = np.isin(given.classes, self._descendants(index, self._given_axioms))
         np.maximum.at(degrees, given.entities[rows], given.degree[rows].astype(float))
         if len(self.graph.values.blank_types):
             nodes, classes = self.graph.blank_type_pairs().T
-            below = self._descendants(index, self.graph.schema.subclass_of)
+            below = self._descendants(index, self._declared_axioms)
             degrees[nodes[np.isin(classes, below)]] = 1
         return degrees
 
-    def _descendants(self, index: int, subclass_of: Ints | None) -> Ints:
-        if subclass_of is None:
+    def _descendants(self, index: int, axioms: Reachability | None) -> Ints:
+        if axioms is None:
             return np.array([index])
-        classes = np.arange(len(self.graph.classes))
-        return Reachability.from_edges(*subclass_of.T).pairs(classes, np.array([index]))[0]
+        return axioms.pairs(np.arange(len(self.graph.classes)), np.array([index]))[0]
 
     def _individual(self, name: Token, text: str) -> Floats:
         """Select the literals with this text, and the entity of this name."""

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from extensa.kg._base.arrays import Floats, Ints, Sparse
-from extensa.kg._base.pairs import rank_in_group
+from extensa.kg._base.pairs import falling_keys, rank_in_group
 
 #: A class has this many neighbours of each kind.
 NEIGHBORS = 20
@@ -23,9 +23,7 @@ def top_per_row(matrix: Sparse, top: int) -> Sparse:
     [[3, 0, 2], [0, 0, 5]]
     """
     entries = csr_array(matrix).sorted_indices().tocoo()
-    # The bits of a positive float sort as it does, and one key sorts faster than two.
-    bits = entries.data.astype(np.float32).view(np.int32)
-    order = np.argsort((entries.row.astype(np.int64) << 32) - bits.clip(0), kind="stable")
+    order = np.argsort(falling_keys(entries.row, entries.data), kind="stable")
     kept = order[(rank_in_group(entries.row) < top) & (entries.data[order] > 0)]
     return csr_array((entries.data[kept], (entries.row[kept], entries.col[kept])), matrix.shape)
 

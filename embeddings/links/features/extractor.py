@@ -24,7 +24,7 @@ from extensa.embeddings.links.features.similarity import Similarity
 from extensa.embeddings.models.default.features.association_rules import symlog
 from extensa.embeddings.models.default.features.pairs import Examples
 from extensa.kg._base.arrays import Floats, Ints, Sparse
-from extensa.kg._base.pairs import pack, rank_in_group
+from extensa.kg._base.pairs import falling_keys, rank_in_group
 from extensa.kg._base.parallel import split
 from extensa.kg._base.sparse import holds, idf, indicator, weighted
 
@@ -280,9 +280,7 @@ def _best_in_rows(matrix: Sparse, top: int) -> tuple[Ints, Ints]:
     """Give the rows, ascending, and the columns of each row's largest positive entries."""
     entries = matrix.tocoo()
     positive = np.flatnonzero(entries.data > 0)
-    # Positive floats order as their bits do, so one sort of integers is enough.
-    falling = np.iinfo(np.int32).max - entries.data[positive].astype(np.float32).view(np.int32)
-    order = positive[np.argsort(pack(entries.row[positive], falling))]
+    order = positive[np.argsort(falling_keys(entries.row[positive], entries.data[positive]))]
     best = order[rank_in_group(entries.row[order]) < top]
     return entries.row[best], entries.col[best]
 

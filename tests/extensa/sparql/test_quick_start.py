@@ -68,7 +68,13 @@ def test_the_manuals_recipes(demo, text):
         ("SELECT * { ex:oak !ex:part ?b }", True),
         (r"SELECT * { ?e ex:a\.b\.\.c ?o }", True),
         ("BASE <http://example.org/> SELECT * { ?e a <Tree> }", True),
-        ("DESCRIBE ex:elm", True),
+        ("DESCRIBE ex:elm ex:oak xt:results", False),
+        ("DESCRIBE ?m { ?m xt:entity ex:elm }", True),
+        ("SELECT ?d { ?m xt:degree ?d }", False),
+        ("SELECT * { ?m xt:support ?s ; ?p xt:Asserted }", False),
+        ("SELECT (COUNT(*) AS ?n) { ?s ?p ?o } LIMIT 1", False),
+        ("SELECT DISTINCT ?p { ?s ?p ?o } LIMIT 1000", False),
+        ("SELECT ?p { ?s ?p ?o } LIMIT 10000", False),
     ],
 )
 def test_each_kind_of_pattern(trees, text, needs_all):
@@ -94,6 +100,15 @@ GROUPS = st.lists(TRIPLES, min_size=1, max_size=2).map(" . ".join)
 def test_generated_queries(trees, first, joint, second):
     text = f"SELECT ?a ?b ?c {{ {first} {joint.replace('_', ' ')} {{ {second} }} }}"
     assert first_query(trees, text)[0] == whole(trees, text)
+
+
+def test_a_few_triples_of_any_sort_need_no_index(trees, monkeypatch):
+    monkeypatch.setattr(engine, "MAX_PART", 3)
+    found, built = first_query(trees, "SELECT * { ?s ?p ?o } LIMIT 3")
+    assert (found.total(), built) == (3, False)
+    assert found <= whole(trees, "SELECT * { ?s ?p ?o }")
+    for text in ("{ ?s ?p ?o } ORDER BY ?s", "{ ?s ?p ?s }", "{ ?s ?p ?o FILTER (?o > 1) }"):
+        assert first_query(trees, f"SELECT * {text} LIMIT 3")[1]
 
 
 def test_a_part_past_the_limit_and_a_second_query_build_the_store(trees, monkeypatch):
