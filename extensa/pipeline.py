@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,7 @@ from extensa.embeddings.vectors.sources import embed
 from extensa.kg._base.checksum import Checksum
 from extensa.kg._base.errors import InputError
 from extensa.kg._base.options import keywords_of
-from extensa.kg._base.parallel import Executor
+from extensa.kg._base.parallel import Executor, in_background
 from extensa.kg.graph import KnowledgeGraph
 from extensa.kg.memberships import Memberships, Status
 from extensa.knowledge_base import KnowledgeBase, load
@@ -75,12 +75,12 @@ def enrich(graph: KnowledgeGraph, options: EnrichOptions) -> KnowledgeBase:
         settings=_recorded_settings(graph, options, earlier),
     )
     with _executor(options) as executor:
-        learning, embedder = _learn(graph, options, executor, earlier)
-        kb = _reason(graph, learning, embedder, decisions, options, manifest, executor)
+        learning, embedder, scorer = _learn(graph, options, executor, earlier)
+        kb = _reason(scorer, learning, embedder, decisions, options, manifest, executor)
         # A sample is drawn from what reasoning leaves open, so only now can it be recognised.
         if judged := judged_sample(kb.result, learning):
             learning = recalibrated(learning, judged)
-            kb = _reason(graph, learning, embedder, decisions, options, manifest, executor)
+            kb = _reason(scorer, learning, embedder, decisions, options, manifest, executor)
         if options.links:
             from extensa.links.stage import with_links
 
@@ -98,7 +98,8 @@ def from_memberships(
     inputs = inputs or tuple(Input("graph", *source) for source in graph.sources)
     manifest = Manifest(inputs=inputs, settings={"model": "none", "strictness": None})
     learning = FitResult(memberships, None)
-    return _reason(graph, learning, None, Decisions(), EnrichOptions(), manifest, Executor())
+    options = EnrichOptions()
+    return _reason(Scorer(graph), learning, None, Decisions(), options, manifest, Executor())
 
 
 def _reused_result(options: EnrichOptions) -> Result | None:
@@ -128,27 +129,30 @@ def _executor(options: EnrichOptions) -> Iterator[Executor]:
 
 def _learn(
     graph: KnowledgeGraph, options: EnrichOptions, executor: Executor, earlier: Result | None
-) -> tuple[FitResult, Embedder | None]:
+) -> tuple[FitResult, Embedder | None, Scorer]:
     """Embed the text if the model reads vectors, and fit a model or apply the earlier one."""
     facts, settings, sources = graph.facts, options.settings, options.sources
+    vectors, embedder, reuse, notes = None, None, None, []
     if earlier:
         settings = replace(settings, model=earlier.learning.kind or settings.model)
-        embedder = earlier.embedder
+        embedder, reuse = earlier.embedder, earlier.learning.model
         vectors = embedder.embed_facts(facts, executor) if embedder else None
         if vectors and sources.corpus:
             from extensa.embeddings.vectors.mention_vectors import mention_vectors
 
             vectors = replace(vectors, mentions=mention_vectors(facts, sources.corpus))
-        return learn(facts, vectors, settings, executor, reuse=earlier.learning.model), embedder
-    if not sources.needed_by(settings.model):
-        return learn(facts, None, settings, executor), None
-    embedding = embed(facts, sources, settings, executor, prefixes=graph.prefixes)
-    learning = learn(facts, embedding.vectors, settings, executor)
-    return replace(learning, notes=(*learning.notes, f"{embedding.coverage}.")), embedding.embedder
+    elif sources.needed_by(settings.model):
+        embedding = embed(facts, sources, settings, executor, prefixes=graph.prefixes)
+        vectors, embedder, notes = embedding.vectors, embedding.embedder, [f"{embedding.coverage}."]
+    scorer = Scorer(graph, embedder.embed_texts if embedder else None)
+    # An encoder must not run beside the training, which sets the number of torch's threads.
+    with nullcontext() if embedder else in_background(scorer.prepare):
+        learning = learn(facts, vectors, settings, executor, reuse=reuse)
+    return replace(learning, notes=(*learning.notes, *notes)), embedder, scorer
 
 
 def _reason(
-    graph: KnowledgeGraph,
+    scorer: Scorer,
     learning: FitResult,
     embedder: Embedder | None,
     decisions: Decisions,
@@ -157,12 +161,13 @@ def _reason(
     executor: Executor,
 ) -> KnowledgeBase:
     """Induce the hierarchy, judge the declared axioms, and apply those that hold."""
+    graph = scorer.graph
     decided = decisions.resolve(graph)
     learning = replace(learning, memberships=decided.without_rejected(learning.memberships))
     learned = learning.memberships.significant()
     # Threads within a matrix product would change its rounding.
     with threadpool_limits(1, "blas"):
-        hierarchy, comparison = _subclasses(graph, learning, embedder, decided, options, executor)
+        hierarchy, comparison = _subclasses(scorer, learning, decided, options, executor)
     vouched = np.r_[decided.accepted_links, np.insert(decided.accepted_types, 1, TYPE, axis=1)]
     schema = compare_schema(graph, learned, comparison, decided=decisions.axioms, vouched=vouched)
     domains, ranges = schema.bound_probabilities()
@@ -196,16 +201,15 @@ def _reason(
 
 
 def _subclasses(
-    graph: KnowledgeGraph,
+    scorer: Scorer,
     learning: FitResult,
-    embedder: Embedder | None,
     decided: ResolvedDecisions,
     options: EnrichOptions,
     executor: Executor,
 ) -> tuple[Hierarchy, Comparison]:
     """Induce the hierarchy, and compare it with the declared one."""
-    learned, strictness = learning.memberships.significant(), options.strictness
-    scorer = Scorer(graph, embedder.embed_texts if embedder else None)
+    graph, strictness = scorer.graph, options.strictness
+    learned = learning.memberships.significant()
     hierarchy = induce(graph, learned, strictness=strictness, scorer=scorer, executor=executor)
     hierarchy = hierarchy.rejecting(decided.rejected_edges)
     return hierarchy, compare(

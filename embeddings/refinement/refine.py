@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from extensa.embeddings.evaluation.precision import LIKELY, SURE
 from extensa.embeddings.models.base import NewEntity
 from extensa.embeddings.models.default.model import StackedTypeModel
-from extensa.embeddings.refinement.refiner import Cases, Refiner
+from extensa.embeddings.refinement.refiner import Cases, Refiner, highest_degree
 from extensa.embeddings.refinement.results import HeldOut, Refinements
 from extensa.kg._base.arrays import Floats, Ints, Sparse
 from extensa.kg._base.pairs import argmin_by_group, look_up, pack, rank_in_group
@@ -155,7 +155,9 @@ def _draw_held_out(
     places = np.searchsorted(totals, totals[starts] + random.random(len(drawn))) - 1
     hidden = shares.indices[places.clip(starts, stops - 1)]
     entities = members.indices[random.integers(members.indptr[hidden], members.indptr[hidden + 1])]
-    return np.unique(np.stack([entities, drawn, hidden]), axis=1)
+    # Precision is stated for likely refinements, which an entity with many types never gets.
+    kept = highest_degree(np.diff(types.indptr)[entities] - 2) >= LIKELY
+    return np.unique(np.stack([entities, drawn, hidden])[:, kept], axis=1)
 
 
 def _pair_weights(refiner: Refiner, cases: Ints, general: Ints, subclasses: Ints) -> Floats:

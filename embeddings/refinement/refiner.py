@@ -62,6 +62,11 @@ _COINCIDENCE = 0.06
 _MIN_DEGREE = 0.005
 
 
+def highest_degree(other_types: Ints) -> Floats:
+    """Give the factor on the refinements of entities with so many other types."""
+    return np.asarray(1 / (1 + _COINCIDENCE * other_types))
+
+
 @dataclass(frozen=True, eq=False)
 class Cases:
     """Entities with a general type, and what the model makes of them without it.
@@ -179,7 +184,7 @@ class Refiner:
         unseen = self.unseen_odds + 1 - habits
         weights = self.subclasses[general, candidates.classes]
         degrees = habits * candidates.shares(weights, final + unseen)
-        degrees /= 1 + _COINCIDENCE * np.diff(cases.known.indptr)[candidates.cases]
+        degrees *= highest_degree(np.diff(cases.known.indptr))[candidates.cases]
         own = weighted(candidates.cases, candidates.classes, degrees, shape)
         roots = indicator(np.arange(len(cases)), taxonomy.representatives[cases.general], shape)
         found = taxonomy.with_sure_ancestors(own, under=roots).tocoo()

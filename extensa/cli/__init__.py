@@ -37,6 +37,9 @@ COMMANDS = {name: module for module, names in _MODULES.items() for name in names
 
 #: New objects between garbage collections. At Python's 700, those slow enrich by 3%.
 _COLLECT_EVERY = 50_000
+#: Seconds for which a thread may keep the interpreter lock from another. At Python's 0.005, threads
+#: that return from numpy wait so long that enrich is 4% slower.
+_SWITCH_INTERVAL = 0.0002
 #: Status 1 is kept for a check that the user asked for, and that failed.
 _BAD_INPUT = 2
 _INTERNAL_ERROR = 3
@@ -57,6 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit. Bad input ends in one message and status 2."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     gc.set_threshold(_COLLECT_EVERY)
+    sys.setswitchinterval(_SWITCH_INTERVAL)
     chosen = [name for name in arguments[:1] if name in COMMANDS]
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")

@@ -21,7 +21,7 @@ def parent_search(result: Result) -> MissingParents:
     axioms = graph.schema.subclass_of
     return MissingParents(
         scorer,
-        comparison.network or scorer.parents_network(),
+        comparison.network or scorer.parents_network,
         result.hierarchy,
         trusted=axioms[comparison.axiom_probabilities(axioms) > 0],
         rejected=result.resolved_decisions.rejected_edges,

@@ -34,7 +34,11 @@ class Columns:
         return len(next(iter(self.arrays.values())))
 
     def __getitem__(self, which: Bools | Ints | slice) -> Self:
-        return replace(self, **{name: array[which] for name, array in self.arrays.items()})
+        if isinstance(which, slice):
+            return replace(self, **{name: array[which] for name, array in self.arrays.items()})
+        # A mask is searched once for all columns, and take copies rows faster than indexing does.
+        rows = np.flatnonzero(which) if np.asarray(which).dtype == bool else which
+        return replace(self, **{name: array.take(rows, 0) for name, array in self.arrays.items()})
 
     @property
     def arrays(self) -> dict[str, Any]:

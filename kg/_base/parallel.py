@@ -6,6 +6,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeAlias, TypeVar
 
@@ -106,6 +107,19 @@ def in_threads(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    _return_free_memory()
+
+
+@contextmanager
+def in_background(job: Callable[[], object]) -> Iterator[None]:
+    """Run a job in a thread of its own, and wait for it at the end of the context."""
+    from threadpoolctl import threadpool_limits
+
+    # The limit is the whole process's. It must not change under the job, whose rounding would.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
+        outcome = pool.submit(job)
+        yield
+        outcome.result()
     _return_free_memory()
 
 

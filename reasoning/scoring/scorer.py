@@ -92,14 +92,20 @@ class Scorer:
         """Whether the ontology has enough axioms to learn from."""
         return len(self.graph.schema.subclass_of) >= MIN_AXIOMS
 
+    def prepare(self) -> None:
+        """Compute every part now. None needs a prediction, so this can run while a model learns."""
+        _ = self.populated, self.axiom_scores, self.parents_network
+
+    @cached_property
     def parents_network(self) -> Network:
-        """Tune the network that finds missing parents."""
+        """The network that finds missing parents, tuned on the declared axioms."""
         examples = [fold.parent_examples() for fold in self.folds] if self.can_tune else []
         network = _tuned(self.networks.parents, examples)
         return calibrated(network, Examples.concatenate(examples)) if examples else network
 
-    def score_axioms(self) -> AxiomScores:
-        """Score the declared axioms by cross-validation.
+    @cached_property
+    def axiom_scores(self) -> AxiomScores:
+        """The scores of the declared axioms, by cross-validation.
 
         A fold may lack just the other axioms that would explain one. So an axiom that scores low is
         scored again among all that score well, and gets the mean.

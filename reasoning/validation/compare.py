@@ -78,7 +78,7 @@ def compare(
     declared, types = graph.schema.subclass_of, graph.facts.types
     axioms = JudgedAxioms.of(scorer, degrees, hierarchy, completeness, accepted)
     trusted = declared[np.isin(VERDICTS[axioms.reasons], PASSING)]
-    missing = MissingParents(scorer, scorer.parents_network(), hierarchy, trusted, rejected)
+    missing = MissingParents(scorer, scorer.parents_network, hierarchy, trusted, rejected)
     new, suggestions = _missing_axioms(missing, degrees, strictness or 0)
     nested = new.shared >= NESTED * new.members
 

@@ -65,7 +65,7 @@ class JudgedAxioms:
         :param completeness: the share of each class that is asserted, if something shows it.
         :param accepted: the axioms that a curator vouches for.
         """
-        graph, scores = scorer.graph, scorer.score_axioms()
+        graph, scores = scorer.graph, scorer.axiom_scores
         lower, upper = graph.schema.subclass_of.T
         measured = Edges.measure(degrees, lower, upper)
         axioms = ScoredEdges.of(measured, graph.facts.types, np.full(len(lower), np.nan))
