@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -14,6 +15,7 @@ from extensa.export.write_back import result_turtle
 from extensa.kg._base.atomic import replacing_folder
 from extensa.kg._base.checksum import Checksum
 from extensa.kg._base.errors import InputError
+from extensa.kg._base.parallel import cores, in_background, in_threads
 from extensa.kg._base.table import Table
 from extensa.kg._base.tensor_store import save_tensors, to_tensors
 from extensa.links.rows import link_table, written_links
@@ -33,9 +35,9 @@ def save(result: Result, folder: Path) -> Result:
     try:
         with replacing_folder(folder) as staging:
             _write_store(result, staging / STORE)
-            _write_outputs(result, staging)
-            paths = sorted(path for path in staging.rglob("*") if path.is_file())
-            files = {path.relative_to(staging).as_posix(): Checksum.of(path) for path in paths}
+            with in_background(partial(_write_memberships, result, staging)):
+                _write_findings(result, staging)
+            files = _checksums(staging)
             manifest = replace(result.manifest, format_version=FORMAT_VERSION, files=files)
             _write_text(staging / MANIFEST, [manifest.to_json()])
             # Writing took a while, and another run may have gone first, so look again.
@@ -76,9 +78,14 @@ def _write_store(result: Result, store: Path) -> None:
         result.decisions.save(store / DECISIONS)
 
 
-def _write_outputs(result: Result, folder: Path) -> None:
+def _write_memberships(result: Result, folder: Path) -> None:
+    with _open(folder / "memberships.tsv") as stream:
+        written(result.completed).to_table(result.completed).write(stream, "tsv")
+    _write_text(folder / "memberships.ttl", result_turtle(result))
+
+
+def _write_findings(result: Result, folder: Path) -> None:
     tables: dict[str, Table[Any]] = {
-        "memberships": written(result.completed).to_table(result.completed),
         "hierarchy": result.hierarchy.to_table(),
         "comparison": result.comparison.to_table(),
         "schema": result.schema.to_table(),
@@ -90,11 +97,16 @@ def _write_outputs(result: Result, folder: Path) -> None:
     for name, table in tables.items():
         with _open(folder / f"{name}.tsv") as stream:
             table.write(stream, "tsv")
-    _write_text(folder / "memberships.ttl", result_turtle(result))
     _write_text(folder / "shapes.ttl", shapes_turtle(result.schema))
     with (folder / "hierarchy.owl").open("wb") as file:
         write_hierarchy(result, file, "rdfxml")
     _write_text(folder / "report.html", [render_report(result)])
+
+
+def _checksums(folder: Path) -> dict[str, Checksum]:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    names = (path.relative_to(folder).as_posix() for path in paths)
+    return dict(zip(names, in_threads(Checksum.of, paths, cores()), strict=True))
 
 
 def _open(path: Path) -> TextIO:
