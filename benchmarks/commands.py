@@ -10,7 +10,7 @@ import shlex
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from loading import RDFLIB, Cost, measure
+from loading import Cost, measure, rdflib_seconds
 
 from extensa import datasets
 
@@ -42,14 +42,13 @@ def main() -> None:
     folder = parser.parse_args().folder
 
     files = datasets.freebase_files()
-    yardstick = measure(RDFLIB, files[0], 1)
+    yardstick = rdflib_seconds()
     print("| Work | Clock | CPU | Peak memory | Clock in R |\n|---|---|---|---|---|")
 
     def row(work: str, cost: Cost) -> None:
-        ratio = cost.wall / yardstick.wall
+        ratio = cost.wall / yardstick
         print(f"| {work} | {cost} | {f'{ratio:.1f} R' if ratio >= 1 else f'R / {1 / ratio:.1f}'} |")
 
-    row("rdflib parses the graph", yardstick)
     with TemporaryDirectory() as scratch:
         if folder is None:
             folder = str(Path(scratch, "out"))

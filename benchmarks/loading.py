@@ -49,6 +49,15 @@ def measure(script: str, path: Path, runs: int) -> Cost:
     return Cost(*map(min, zip(*costs, strict=True)))
 
 
+def rdflib_seconds() -> float:
+    """Give R: the parsing alone, in a new process, without the imports and the exit."""
+    script = f"import rdflib, time; t = time.time(); {RDFLIB}; print(time.time() - t)"
+    command = [sys.executable, "-c", script, datasets.freebase_files()[0]]
+    seconds = float(subprocess.run(command, capture_output=True, check=True).stdout)
+    print(f"R = {seconds:.1f} s\n")
+    return seconds
+
+
 def generate(path: Path, triples: int) -> None:
     """Write a label, three types and six links per entity, with skewed classes and neighbours."""
     entities, random = triples // 10, np.random.default_rng(0)
@@ -77,8 +86,8 @@ def main() -> None:
     freebase = datasets.freebase_files()[0]
     ours, theirs = measure(OURS, freebase, 5), measure(RDFLIB, freebase, 1)
     print("| Work | Clock | CPU | Peak memory |\n|---|---|---|---|")
-    print(f"| rdflib parses Freebase (R) | {theirs} |")
-    ratio = f"R / {theirs.wall / ours.wall:.1f}; by CPU, R / {theirs.cpu / ours.cpu:.1f}"
+    print(f"| rdflib parses Freebase | {theirs} |")
+    ratio = f"{theirs.wall / ours.wall:.1f} times as fast; by CPU, {theirs.cpu / ours.cpu:.1f}"
     print(f"| extensa loads Freebase ({ratio}) | {ours} |")
     for name in ("graph.nt", "graph.tsv") if triples else ():
         with TemporaryDirectory() as folder:

@@ -9,7 +9,6 @@ Freebase file. With --later it times queries on a loaded store against rdflib's,
 from __future__ import annotations
 
 import argparse
-import gzip
 import os
 import shutil
 import subprocess
@@ -22,6 +21,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import rdflib
+from loading import rdflib_seconds
 
 import extensa
 from extensa.export.write_back import result_turtle
@@ -90,11 +90,8 @@ def copy_to_rdflib(kb: extensa.KnowledgeBase) -> rdflib.Graph:
 
 def first_queries(folder: Path) -> None:
     """Print the wall time and the CPU time of `extensa query` on a result without its cache."""
-    start = time.perf_counter()
-    with gzip.open(Path(os.environ["EXTENSA_DATA"], "freebase/graph.ttl.gz")) as stream:
-        rdflib.Graph().parse(stream, format="turtle")
-    unit = time.perf_counter() - start
-    print(f"R = {unit:.1f} s\n\n| First query | Time | Of R | CPU time |\n|---|---|---|---|")
+    unit = rdflib_seconds()
+    print("| First query | Time | Of R | CPU time |\n|---|---|---|---|")
     with TemporaryDirectory() as scratch:
         copy = shutil.copytree(folder, Path(scratch, "out"), ignore=shutil.ignore_patterns("cache"))
         for name, query in (QUERIES | FURTHER_FIRST_QUERIES).items():

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from commands import run
-from loading import RDFLIB, measure
+from loading import rdflib_seconds
 
 import extensa
 from extensa import datasets
@@ -134,9 +134,9 @@ def main():
     parser.add_argument("graph", choices=["real", "copies", "generated"])
     parser.add_argument("entities", nargs="?", type=int, default=1_000_000)
     arguments = parser.parse_args()
+    yardstick = rdflib_seconds()
     print("| Graph | Clock | CPU | Peak memory | Result |\n|---|---|---|---|---|")
     with TemporaryDirectory() as folder:
-        yardstick = measure(RDFLIB, datasets.freebase_files()[0], 1).wall
         if arguments.graph == "real":
             real(Path(folder), yardstick)
         elif arguments.graph == "generated":

@@ -11,10 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from commands import run
-from loading import RDFLIB, measure
+from loading import rdflib_seconds
 
 import extensa
-from extensa import datasets
 
 PREFIXES = """@prefix : <http://example.org/> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -66,7 +65,7 @@ def main():
     parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=", ".join(SHAPES))
     parser.add_argument("--scale", type=float, default=1, help="multiply each size by this")
     arguments = parser.parse_args()
-    yardstick = measure(RDFLIB, datasets.freebase_files()[0], 1)
+    yardstick = rdflib_seconds()
     print("| Shape | Classes | Clock | CPU | Peak memory | Clock in R | Memberships | Result |")
     print("|---" * 8 + "|")
     for shape in arguments.shapes or SHAPES:
@@ -76,7 +75,7 @@ def main():
             cost = run(["enrich", str(source), "-o", str(output)], 1)
             rows = len(extensa.load(output).memberships.significant())
             saved = sum(path.stat().st_size for path in output.rglob("*")) / 1e6
-            ratio = cost.wall / yardstick.wall
+            ratio = cost.wall / yardstick
             print(f"| {shape} | {size:,} | {cost} | {ratio:.1f} | {rows:,} | {saved:,.0f} MB |")
 
 
