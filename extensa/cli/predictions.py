@@ -102,8 +102,14 @@ def audit(
     folder: ResultFolder, top: Top = 20, links: Links = False, format: Format = "table"
 ) -> None:
     """List asserted types or links, those most likely wrong first, with reasons."""
+    from extensa.completion.suspects import likely_wrong
+
     kb = extensa.load(folder)
-    print_table(kb.audit_links(top=top) if links else kb.audit(top=top), format)
+    rows = kb.audit_links(top=top) if links else kb.audit(top=top)
+    print_table(rows, format)
+    if format == "table" and not links and (count := len(likely_wrong(kb.result))) < len(rows):
+        first = f"Only the first {count}" if count else "None"
+        say(f"{first} of these would count as suspect. Below that, a type is merely unusual.")
 
 
 def sample(

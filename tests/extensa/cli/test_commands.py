@@ -10,6 +10,7 @@ import pytest
 
 import extensa
 from extensa.cli import COMMANDS
+from extensa.completion.suspects import likely_wrong
 
 COMMAND = [sys.executable, "-m", "extensa"]
 
@@ -92,6 +93,12 @@ def test_commands_print_what_the_api_gives(cli, demo, demo_folder, arguments, co
     assert len(tsv.rows) == len(expected)
     assert getattr(expected[0], "class_label", expected[0][0]) in table.out
     assert table.err == tsv.err == ""
+
+
+def test_audit_says_where_the_suspects_end(cli, demo, demo_folder):
+    count = len(likely_wrong(demo.result))
+    assert cli("audit", demo_folder, "--top", count).err == ""
+    assert f"Only the first {count} " in cli("audit", demo_folder, "--top", count + 1).err
 
 
 def test_the_freebase_demo_reads_the_sample(cli, tiny_file, tmp_path, monkeypatch):
