@@ -46,8 +46,10 @@ _MAX_INPUT_NOISE = 0.11
 _NOISE_ROWS = 2048
 #: The scaling of the input is estimated from about this many examples.
 _SCALING_SAMPLE = 50_000
-#: This many batches are copied out of the chunks at once, which bounds memory.
-_BATCHES_AT_ONCE = 64
+#: The input of this many batches is prepared as one group, which spreads numpy's overhead.
+_BATCHES_PER_GROUP = 4
+#: This many groups are copied out of the chunks at once, which bounds memory.
+_GROUPS_AT_ONCE = 16
 _ADAM_DEFAULTS: dict[str, Any] = {
     "fused": True,
     "beta1": 0.9,
@@ -113,9 +115,9 @@ class TrainingSet:
             rows = (np.flatnonzero(each == part) for each in drawn)
             yield Examples.concatenate([c[r] for c, r in zip(self.chunks, rows, strict=True)])
 
-    def batches(self, random: np.random.Generator, count: int) -> Iterator[Examples]:
-        """Sample one epoch, as ``count`` shuffled batches less any empty ones."""
-        parts = math.ceil(count / _BATCHES_AT_ONCE)
+    def groups(self, random: np.random.Generator, count: int) -> Iterator[Examples]:
+        """Sample one epoch, as ``count`` shuffled groups less any empty ones."""
+        parts = math.ceil(count / _GROUPS_AT_ONCE)
         for part, sample in enumerate(self.draw(random, parts)):
             order, share = random.permutation(len(sample)), len(range(part, count, parts))
             yield from (sample[rows] for rows in np.array_split(order, share) if len(rows))
@@ -204,24 +206,25 @@ def train_network(
     count, positives = examples.epoch_size, len(examples.positives)
     if positives < _MIN_POSITIVES:
         return network
-    batches = math.ceil(max(count / config.batch_size, min(_MIN_STEPS, count / _MIN_BATCH_SIZE)))
-    optimizer = Optimizer(network, positives, epochs * batches, config, device)
+    steps = max(count / config.batch_size, min(_MIN_STEPS, count / _MIN_BATCH_SIZE))
+    groups = math.ceil(steps / _BATCHES_PER_GROUP)
+    optimizer = Optimizer(network, positives, epochs * groups * _BATCHES_PER_GROUP, config, device)
     share = min(_INPUT_NOISE / math.sqrt(positives), _MAX_INPUT_NOISE)
-    spread = share * np.ptp(network.bounds, axis=0) * (positives < _MANY_POSITIVES)
+    spread = share * np.ptp(network.bounds, axis=0)
     noise = spread * random.standard_normal((_NOISE_ROWS, len(spread)), np.float32)
-    for _ in range(epochs):
-        for batch in examples.batches(random, batches):
-            own_weights = random.random(len(batch)) > config.class_dropout
-            columns = (
-                network.inputs(batch, noise[random.integers(_NOISE_ROWS, size=len(batch))]),
-                prior_logits(batch),
-                network.class_ids[batch.classes] * own_weights,
-                batch.asserted.astype(np.float32),
-                1 / sampling_rates(batch),
-            )
-            inputs, prior, class_ids, labels, importance = (
-                torch.as_tensor(each, device=device) for each in columns
-            )
+    is_small = positives < _MANY_POSITIVES
+    for group in (group for _ in range(epochs) for group in examples.groups(random, groups)):
+        size = len(group)
+        added = noise[random.integers(_NOISE_ROWS, size=size)] if is_small else 0
+        columns = (
+            network.inputs(group, added),
+            prior_logits(group),
+            network.class_ids[group.classes] * (random.random(size) > config.class_dropout),
+            group.asserted.astype(np.float32),
+            1 / sampling_rates(group),
+        )
+        batches = (torch.as_tensor(c, device=device).chunk(_BATCHES_PER_GROUP) for c in columns)
+        for inputs, prior, class_ids, labels, importance in zip(*batches, strict=True):
             logits = forward(optimizer.weights, inputs, prior, class_ids, torch)
             loss = torch.nn.functional.binary_cross_entropy_with_logits(logits, labels, importance)
             penalty = optimizer.weights["class_ceiling"].square().sum() / (2 * _CEILING_SPREAD**2)

@@ -76,6 +76,10 @@ class KernelRidge:
         invert(kernel)
         self._inverse, self._types, self._types_in_kernel = kernel, types, types_in_kernel
         self._labels = types.T.tocsr()[:predicted]
+        # Class × member, each row a z. With more classes than members, only the update needs them.
+        self._is_wide = self._labels.shape[0] > len(kernel)
+        needed = types[:, :0] if self._is_wide and not types_in_kernel else types
+        self._weights: Floats = needed.T.tocsr() @ kernel
 
     def predict(self, kernel: Floats, types: Sparse, excluded: Ints) -> Floats:
         """Give class × entity, for any entities.
@@ -84,11 +88,10 @@ class KernelRidge:
         :param types: entity × class, as the kernel saw them.
         :param excluded: for each entity, a member to leave out, or -1.
         """
-        classes, members = self._labels.shape
-        if classes > members:
+        if self._is_wide:
             scores = self._labels @ (self._inverse @ kernel.T)
         else:
-            scores = self._weights[:classes] @ kernel.T
+            scores = self._weights[: self._labels.shape[0]] @ kernel.T
         influence = np.einsum("ij,ij->i", kernel, self._inverse[excluded])
         return self._leave_out(scores, influence, types, excluded)
 
@@ -120,11 +123,6 @@ class KernelRidge:
             scores /= own * ratios + self._unexplained[:, None]
             scores[shown] += 1
         return scores
-
-    @cached_property
-    def _weights(self) -> Floats:
-        """Class × member, each row a ``z``."""
-        return np.asarray(self._types.T.tocsr() @ self._inverse)
 
     @cached_property
     def _unexplained(self) -> Floats:
