@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from extensa.embeddings.evaluation.results import Metrics, Precision
-from extensa.kg._base.arrays import Bools, Floats, Ints
+from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
 from extensa.kg._base.errors import InputError
 from extensa.kg._base.lazy import Lazy
 from extensa.kg._base.parallel import Executor
@@ -85,6 +85,8 @@ class FitResult:
     :param quality: the model's measures on held-out assertions.
     :param precision: of the kinds of prediction for which it was measured.
     :param notes: plain statements for the user, such as why there are no predictions.
+    :param substitutes: entity × class, the supports of an entity with one type once that is masked.
+        They spare refinement a second pass over the graph, and are not stored.
     """
 
     memberships: Memberships
@@ -96,6 +98,7 @@ class FitResult:
     quality: Metrics | None = None
     precision: tuple[Precision, ...] = ()
     notes: tuple[str, ...] = ()
+    substitutes: Sparse | None = None
 
 
 @dataclass(eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from extensa.embeddings.evaluation.precision import LIKELY, SURE
-from extensa.embeddings.models.base import NewEntity
+from extensa.embeddings.models.base import FitResult, NewEntity
 from extensa.embeddings.models.default.model import StackedTypeModel
 from extensa.embeddings.refinement.refiner import Cases, Refiner, highest_degree
 from extensa.embeddings.refinement.results import HeldOut, Refinements
@@ -30,17 +30,16 @@ _CANDIDATES = 20
 
 
 def refine(
-    model: StackedTypeModel, learned: Memberships, refiner: Refiner, seed: int, executor: Executor
+    model: StackedTypeModel, learning: FitResult, refiner: Refiner, seed: int, executor: Executor
 ) -> Refinements:
     """Predict along the hierarchy for all of a graph's entities, and measure the refinements."""
-    types = model.extractor.features.types
+    types, learned = model.extractor.features.types, learning.memberships
     rows = _general_types(learned[model.is_target[learned.entities]], types, refiner)
     real = np.stack([rows.entities, rows.classes, rows.classes])
     replaced = _draw_held_out(rows.classes, types, refiner, np.random.default_rng(seed))
     # Both sorts of case are scored together, so that each block is solved once.
     with threadpool_limits(1, "blas"):
-        entities, general, masked = np.c_[real, replaced]
-        cases = _cases(model, refiner, entities, types[entities], general, masked, executor)
+        cases = _graph_cases(model, refiner, np.c_[real, replaced], learning.substitutes, executor)
     fitted = refiner.fit(cases[: len(rows)])
     found = fitted.predict(cases[: len(rows)])
     habits = fitted.habits[refiner.taxonomy.representatives[rows.classes]]
@@ -105,6 +104,26 @@ def _general_types(learned: Memberships, types: Sparse, refiner: Refiner) -> Mem
     order = np.lexsort((rows.support, rows.entities))
     limits = np.maximum(_BUDGET_PER_ENTITY // np.diff(types.indptr).clip(1), 1)
     return rows[np.sort(order[rank_in_group(rows.entities) < limits[rows.entities]])]
+
+
+def _graph_cases(
+    model: StackedTypeModel,
+    refiner: Refiner,
+    asked: Ints,
+    substitutes: Sparse | None,
+    executor: Executor,
+) -> Cases:
+    """Give the cases for rows of entity, general class and masked class.
+
+    Learning has already answered those of the entities with one type.
+    """
+    types = model.extractor.features.types
+    answers = (substitutes if substitutes is not None else types - types)[asked[0]]
+    rest = np.flatnonzero(np.diff(answers.indptr) == 0)
+    entities, general, masked = asked[:, rest]
+    cases = _cases(model, refiner, entities, types[entities], general, masked, executor)
+    spread = indicator(rest, np.arange(len(rest)), (len(asked[0]), len(rest)))
+    return Cases(asked[1], spread @ cases.known, answers + spread @ cases.supports)
 
 
 def _cases(

@@ -38,7 +38,7 @@ def refine_graph(
     taxonomy = build_taxonomy(subclass_of, len(graph.classes), len(graph.facts.classes))
     complete = np.flatnonzero(model.calibrator.stated == 1)
     refiner = Refiner.from_types(taxonomy, model.extractor.features.types, complete)
-    refinements = refine(model, learning.memberships, refiner, seed, executor)
+    refinements = refine(model, learning, refiner, seed, executor)
     return refinements.with_shift(model.calibrator.refinement_shift)
 
 

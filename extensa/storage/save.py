@@ -57,7 +57,8 @@ def save(result: Result, folder: Path) -> Result:
 def _write_store(result: Result, store: Path) -> None:
     result.graph.save(store)
     (store / LEARNED).parent.mkdir()
-    save_tensors(to_tensors(result.learning, omit={"model"}), store / f"{LEARNED}.safetensors")
+    learned = to_tensors(result.learning, omit={"model", "substitutes"})
+    save_tensors(learned, store / f"{LEARNED}.safetensors")
     if result.learning.model:
         save_model(result.learning.model, store / f"{MODEL}.safetensors")
     for part in ("completed", "hierarchy", "comparison", "refinements", "schema"):

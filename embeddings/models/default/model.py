@@ -9,6 +9,7 @@ from typing import Self, cast
 
 import numpy as np
 from scipy.sparse import hstack
+from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from extensa.embeddings.models.base import FitResult, Model, NewEntity, Settings, Vectors
@@ -23,7 +24,7 @@ from extensa.embeddings.models.default.training_data import collect
 from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
 from extensa.kg._base.errors import InputError
 from extensa.kg._base.parallel import Executor, positions_by_group
-from extensa.kg._base.sparse import holds, idf, indicator, unit_rows, unit_sparse_rows
+from extensa.kg._base.sparse import holds, idf, indicator, unit_rows, unit_sparse_rows, weighted
 from extensa.kg.facts import Facts
 from extensa.kg.memberships import Memberships
 
@@ -96,9 +97,15 @@ class StackedTypeModel(Model):
         kept = vectors and replace(vectors, names=vectors.names[:, :0])
         model = cls(facts, kept, extractor, networks, calibrator)
         parts = [model._unscored(np.arange(len(facts.entities)))]
+        substitutes = []
         while scores:
-            part = calibrator.memberships(scores.pop(), extractor, len(facts.entities))
+            pairs = scores.pop()
+            is_masked = pairs.partial & (extractor.type_counts[pairs.rows] > 0)
+            substitutes.append(pairs[is_masked])
+            pairs = pairs[~is_masked | pairs.in_input]
+            part = calibrator.memberships(pairs, extractor, len(facts.entities))
             parts.append(model.of_targets(part).best(top))
+        pairs = PairScores.concatenate(substitutes)
         memberships = Memberships.merge(parts)
         return FitResult(
             memberships,
@@ -109,6 +116,7 @@ class StackedTypeModel(Model):
             label_frequency=calibrator.calibration.corroborated_frequency,
             quality=calibrator.measure_hidden(held_out, hidden, extractor),
             precision=calibrator.measure_untyped(untyped),
+            substitutes=weighted(pairs.rows, pairs.classes, expit(pairs.logits), facts.types.shape),
         )
 
     @property
@@ -218,7 +226,7 @@ class StackedTypeModel(Model):
 
 def _score_shard(shared: tuple[FeatureExtractor, Networks, int], shard: Shard) -> PairScores:
     extractor, networks, top = shared
-    job = shard.block, extractor.graph_queries(shard.entities, top=top).in_block(shard.block)
+    job = shard.block, extractor.shard_queries(shard, top=top)
     return _score_queries((extractor.block, networks), job)
 
 

@@ -166,9 +166,8 @@ def _features_of_shard(
         kept = random.random(len(pairs)) < thinning_rates(pairs)
         return kept & pairs.is_candidate & ~pairs.in_input
 
-    unmasked = extractor.graph_queries(shard.entities, top=top).in_block(shard.block)
     return (
-        list(block.pair_features(unmasked)),
+        list(block.pair_features(extractor.shard_queries(shard, top=top))),
         list(block.pair_features(masked, thinned)),
         list(block.pair_features(held_out)),
         list(block.pair_features(untyped)),

@@ -1,5 +1,7 @@
 """Refinement from end to end, on a generated building whose truth is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -95,6 +97,17 @@ def test_what_is_learned_owes_nothing_to_the_axioms(kb, tmp_path):
     bare = enriched(tmp_path, "")
     assert bare.learning.memberships.degree.tobytes() == kb.learning.memberships.degree.tobytes()
     assert not len(bare.result.refinements.memberships)
+
+
+def test_substitutes_from_learning_agree_with_asking_the_model_again(tmp_path):
+    kb = enriched(tmp_path, AXIOMS)
+    assert kb.learning.substitutes.nnz
+    kept, asked = (
+        refine_graph(kb.graph, learning, kb.graph.schema.subclass_of, 0, Executor()).memberships
+        for learning in (kb.learning, replace(kb.learning, substitutes=None))
+    )
+    assert (asked.degree > 0.8).sum() > 40
+    assert abs(kept.matrix - asked.matrix).max() < 0.05
 
 
 def test_a_doubted_axiom_refines_nothing(kb, tmp_path):

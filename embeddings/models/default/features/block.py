@@ -30,6 +30,8 @@ _CHUNK_QUERIES, _CHUNK_PAIRS, _CHUNK_FEATURES = 1024, 48_000, 30_000
 _CHUNK_CELLS = 1_000_000
 #: How much the association rules add to the regressions in the choice of candidates.
 _RULE_WEIGHT = 0.05
+#: A candidate from this score is a substitute for an entity's only type.
+_MIN_SUBSTITUTE_SCORE = 0.005
 #: For a new entity, this many nearest members are solved, and one in this many of the others.
 _NEAREST, _STRIDE = 250, 12
 
@@ -173,13 +175,15 @@ class Block:
             scores, columns, shown, queries.wanted, queries.top
         )
         index, only_wanted = PairIndex(rows, classes, len(sizes)), queries.assertions_only[rows]
+        is_wanted = index.of_matrix(queries.wanted) > 0
         pairs = Pairs(
             rows=rows,
             classes=classes,
             candidate_score=chosen,
             is_candidate=is_candidate,
             asserted=index.of_matrix(counted) > 0,
-            in_input=(index.of_matrix(shown) > 0) | only_wanted,
+            in_input=(index.of_matrix(shown) > 0) | only_wanted & is_wanted,
             partial=queries.partial[rows],
         )
-        return pairs[~only_wanted | (index.of_matrix(queries.wanted) > 0)]
+        is_substitute = queries.substitutes & pairs.partial & (chosen >= _MIN_SUBSTITUTE_SCORE)
+        return pairs[~only_wanted | is_wanted | is_substitute]

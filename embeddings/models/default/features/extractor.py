@@ -21,7 +21,7 @@ from extensa.embeddings.models.default.features.entity import (
 from extensa.embeddings.models.default.features.graph_ridge import GraphRidge
 from extensa.embeddings.models.default.features.graph_statistics import GraphStatistics
 from extensa.embeddings.models.default.features.pairs import Queries
-from extensa.embeddings.models.default.partition import Partition
+from extensa.embeddings.models.default.partition import Partition, Shard
 from extensa.embeddings.models.default.targets import like_typed_entities, without_overtyped
 from extensa.kg._base.arrays import Bools, Floats, Ints, Sparse
 from extensa.kg._base.pairs import pack, unpack
@@ -108,6 +108,11 @@ class FeatureExtractor:
             top=top,
         )
         return leave_one_out(queries, self.partition.assertion_blocks[entities])
+
+    def shard_queries(self, shard: Shard, *, top: int) -> Queries:
+        """Ask all that learning needs of a shard, with the substitutes for only types."""
+        queries = self.graph_queries(shard.entities, top=top).in_block(shard.block)
+        return replace(queries, substitutes=True)
 
     def new_queries(
         self, rows: Ints, features: EntityFeatures, exclude_row: Ints, *, top: int

@@ -27,6 +27,7 @@ class Queries:
         the query shows is scored only if it is wanted.
     :param assertions_only: whether its wanted pairs are assertions, and no others are returned.
     :param top: how many candidates each gets that are neither wanted nor shown.
+    :param substitutes: whether a query about an only type also returns the likelier candidates.
     """
 
     rows: Ints
@@ -37,12 +38,13 @@ class Queries:
     wanted: Sparse
     assertions_only: Bools
     top: int
+    substitutes: bool = False
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, which: Ints) -> Self:
-        names = (field.name for field in fields(self) if field.name != "top")
+        names = (field.name for field in fields(self) if field.name not in ("top", "substitutes"))
         return replace(self, **{name: getattr(self, name)[which] for name in names})
 
     def in_block(self, block: int) -> Self:
