@@ -131,8 +131,10 @@ def _train_twice(
     among = [1 / thinning_rates(p) if partial else p.is_candidate & ~p.partial for p in chunks]
     seen = [kept * ~np.isin(p.rows, held_out) for p, kept in zip(chunks, among, strict=True)]
     everything = TrainingSet(chunks, among)
-    sample = next(everything.draw(random, int(everything.epoch_size) // _SCALING_SAMPLE + 1))
-    network = initialize(sample, classes, ceiling, config, random, everything)
+    parts = int(everything.epoch_size) // _SCALING_SAMPLE + 1
+    network = initialize(
+        next(everything.draw(random, parts)), classes, ceiling, config, random, everything
+    )
     trained = []
     phases = zip((TrainingSet(chunks, seen), everything), config.epochs, config.steps, strict=True)
     for examples, most, steps in phases:
@@ -156,12 +158,12 @@ def initialize(
     :param examples: those that the pairs are a sample of, if they are not all.
     """
     examples = examples or TrainingSet([pairs], [np.ones(len(pairs), bool)])
-    sample = pairs[:: len(pairs) // _SCALING_SAMPLE + 1].columns(pairs.names).astype(np.float64)
-    mean, deviation = sample.mean(axis=0), sample.std(axis=0)
+    sample = pairs[:: len(pairs) // _SCALING_SAMPLE + 1].columns(pairs.names)
+    mean, covariance = sample.mean(axis=0, dtype=np.float64), np.cov(sample.T, bias=True)
+    deviation = np.sqrt(covariance.diagonal())
     # A feature that never varies here, such as words in a graph without text, is ignored.
     scale = np.where(deviation > 1e-3, 1 / np.maximum(deviation, 0.05), 0)
-    standard = (sample - mean) * scale
-    variances, axes = np.linalg.eigh(standard.T @ standard / len(sample))
+    variances, axes = np.linalg.eigh(covariance * np.outer(scale, scale))
     whitening = scale[:, None] * (axes / np.sqrt(variances + _WHITENING_RIDGE)) @ axes.T
     members = np.bincount(examples.positives, minlength=classes)
     frequent = members >= config.class_min_members
