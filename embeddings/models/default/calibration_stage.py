@@ -85,11 +85,22 @@ class Calibrator:
         return values
 
     def completeness(self, memberships: Memberships) -> Floats:
-        """Give each class's completeness: its label frequency, or less if the degrees say so."""
-        asserted, count = memberships.status == Status.ASSERTED, len(self.stated)
-        members = np.bincount(memberships.classes, asserted, count).clip(1)
-        missing = np.bincount(memberships.classes, memberships.degree * ~asserted, count)
-        estimate = np.minimum(self.calibration.label_frequency, members / (members + missing))
+        """Give each class's completeness, ``n / (n + missing)`` for ``n`` asserted members.
+
+        The missing members are counted in two strata. Where support is high, they are the sum of
+        the degrees. Where it is low, not every pair is scored, so each asserted member there stands
+        for ``1 / c − 1`` missing ones under the label frequency ``c``, unless the degrees say more.
+        """
+
+        def per_class(weights: Floats | Bools) -> Floats:
+            return np.asarray(np.bincount(memberships.classes, weights, len(self.stated)), float)
+
+        asserted = memberships.status == Status.ASSERTED
+        absent, low = memberships.degree * ~asserted, memberships.support < expit(_BELOW_PLATEAUS)
+        unseen = per_class(asserted & low) * (1 / self.calibration.label_frequency - 1)
+        missing = per_class(absent * ~low) + np.maximum(per_class(absent * low), unseen)
+        members = per_class(asserted).clip(1)
+        estimate = members / (members + missing)
         return np.where(np.isnan(self.stated), estimate, self.stated).astype(np.float32)
 
     def measure_hidden(
