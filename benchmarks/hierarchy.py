@@ -57,6 +57,7 @@ def networks(without: str) -> Networks:
         return Networks.from_json(path.read_bytes())
     trained = train(all_examples(), without)
     if path:
+        path.parent.mkdir(exist_ok=True)
         path.write_bytes(to_json(trained))
     return trained
 
